@@ -1,0 +1,20 @@
+import { writeFile } from 'node:fs/promises'
+import { build } from 'esbuild'
+
+/** Bundles each program with its libraries into `<folder>/<name>.js`, so that an image needs no node_modules. */
+export async function bundlePrograms(folder: string, entryPoints: Record<string, string>): Promise<void> {
+  await build({
+    entryPoints,
+    outdir: folder,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node24',
+    // Bundled CommonJS libraries still require Node's own modules.
+    banner: {
+      js: "import { createRequire as createBundleRequire } from 'node:module'\nconst require = createBundleRequire(import.meta.url)",
+    },
+    logLevel: 'warning',
+  })
+  await writeFile(`${folder}/package.json`, '{ "type": "module" }\n')
+}

@@ -1,0 +1,12 @@
+import { copyFile, mkdir } from 'node:fs/promises'
+import { execa } from 'execa'
+import { bundlePrograms } from './bundle.ts'
+import { OPENCODE_VERSION, openCodeBinary } from './opencode-binary.ts'
+
+export async function buildRuntime(folder: string): Promise<void> {
+  await bundlePrograms(folder, { supervisor: 'runtime/main.ts', 'opencode-plugin': 'runtime/opencode-plugin.ts' })
+  await mkdir(`${folder}/bin`)
+  await copyFile(openCodeBinary(), `${folder}/bin/opencode`)
+  const { stdout } = await execa(`${folder}/bin/opencode`, ['--version'])
+  if (stdout !== OPENCODE_VERSION) throw new Error(`The OpenCode binary is version ${stdout}, not ${OPENCODE_VERSION}.`)
+}

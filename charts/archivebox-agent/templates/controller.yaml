@@ -1,0 +1,25 @@
+{{- define "controller.clusterRules" }}
+- { apiGroups: [agent.archivebox.io], resources: [agentruntimes], verbs: [get, list, watch] }
+- { apiGroups: [agent.archivebox.io], resources: [agentruntimes/status], verbs: [update] }
+- { apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, patch, delete] }
+# Where owner references are enforced, setting one on an existing object takes the right to delete it.
+- { apiGroups: [""], resources: [services, configmaps], verbs: [get, list, watch, create, patch, delete] }
+- { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list, watch, create, patch, delete] }
+- { apiGroups: [""], resources: [secrets], verbs: [create] }
+- { apiGroups: [""], resources: [namespaces], verbs: [get] }
+{{- end }}
+
+{{- define "controller.ownRules" }}
+- { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update] }
+- { apiGroups: [""], resources: [configmaps], resourceNames: [{{ .Release.Name }}-hosts], verbs: [update] }
+- { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-key], verbs: [get, list, watch] }
+{{- end }}
+
+{{- $controller := dict "root" . "component" "controller" }}
+{{- $env := dict
+  "RUNTIME_IMAGE" (include "agent.image" (dict "root" . "image" .Values.runtimeImage))
+  "RUNTIME_PULL_POLICY" .Values.runtimeImage.pullPolicy
+  "RUNTIME_RESOURCES" (toJson (.Values.runtimeResources | default dict)) }}
+{{ include "agent.rbac" (merge (dict "clusterRules" "controller.clusterRules" "ownRules" "controller.ownRules") $controller) }}
+---
+{{ include "agent.deployment" (merge (dict "env" $env) $controller) }}

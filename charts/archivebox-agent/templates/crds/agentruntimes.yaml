@@ -1,0 +1,506 @@
+# Generated from crds/ by `npm run generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: agentruntimes.agent.archivebox.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: agent.archivebox.io
+  scope: Namespaced
+  names:
+    kind: AgentRuntime
+    plural: agentruntimes
+    singular: agentruntime
+    categories:
+      - archivebox
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: State
+          type: string
+          jsonPath: .status.state
+        - name: URL
+          type: string
+          jsonPath: .status.url
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.status=="False")].reason
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: An OpenCode agent for one ArchiveBox collection.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                archivebox:
+                  type: object
+                  properties:
+                    service:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: The Service in front of ArchiveBox, in this namespace. It must have a selector.
+                    url:
+                      description: "ArchiveBox's `BASE_URL`. Default: a literal `BASE_URL` in its pod spec."
+                      type: string
+                      maxLength: 300
+                      x-kubernetes-validations:
+                        - rule: self.trim().matches('^(?i)https?://([*][.])?([a-z0-9_]([-a-z0-9_.]*)|\\[[0-9a-f:]+\\])(:[0-9]{1,5})?/*$')
+                          message: must be ArchiveBox's BASE_URL with its scheme and no path, such as https://archive.example.org
+                    port:
+                      description: "The Service's port for ArchiveBox. Default: its only port, else the one named `http`, else 5797."
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
+                    container:
+                      description: "ArchiveBox's container. Default: the one whose image or name is `archivebox`, else the one with the port."
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    dataDir:
+                      description: "Where ArchiveBox sees the collection. Default: a literal `DATA_DIR` in its pod spec, else `/data`."
+                      type: string
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                        - rule: self.matches('^/+[^/]')
+                          message: must be an absolute path other than /
+                    claimName:
+                      description: "The claim that holds the collection. Default: the volume at `dataDir`."
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    subPath:
+                      description: "The collection's folder in that volume. Default: as ArchiveBox mounts it."
+                      type: string
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                        - rule: "!self.startsWith('/') && !self.matches('(^|/)[.][.](/|$)')"
+                          message: must be a relative path without ".."
+                    nestedMounts:
+                      default: true
+                      description: Whether the agent also gets the persistent volumes that ArchiveBox mounts below `dataDir`.
+                      type: boolean
+                    runAsUser:
+                      description: "The agent's uid. Default: ArchiveBox's `runAsUser`, else its `PUID`, else 911."
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                    runAsGroup:
+                      description: "The agent's gid. Default: ArchiveBox's `runAsGroup`, else its `PGID`, else 911."
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    supplementalGroups:
+                      description: "Default: ArchiveBox's `supplementalGroups` and `fsGroup`."
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                    seLinuxOptions:
+                      description: "Default: ArchiveBox's."
+                      type: object
+                      properties:
+                        user:
+                          type: string
+                        role:
+                          type: string
+                        type:
+                          type: string
+                        level:
+                          type: string
+                    nodeName:
+                      description: "Of ArchiveBox's pods, follow only those on this node. Default: any node."
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    tolerations:
+                      description: "As in a pod. Default: ArchiveBox's."
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                            enum:
+                              - Equal
+                              - Exists
+                          value:
+                            type: string
+                          effect:
+                            type: string
+                            enum:
+                              - NoSchedule
+                              - PreferNoSchedule
+                              - NoExecute
+                          tolerationSeconds:
+                            type: integer
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                    reverseProxy:
+                      description: Set this where a reverse proxy logs users in to ArchiveBox.
+                      type: object
+                      properties:
+                        trustedProxies:
+                          minItems: 1
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 64
+                            x-kubernetes-validations:
+                              - rule: isIP(self.trim()) || isCIDR(self.trim())
+                                message: must be an IP address or a CIDR range, such as 10.0.4.0/24
+                          description: Addresses or CIDR ranges from which the gateway believes the user header.
+                        userHeader:
+                          default: Remote-User
+                          description: ArchiveBox's `REVERSE_PROXY_USER_HEADER`.
+                          type: string
+                          maxLength: 128
+                          pattern: ^[A-Za-z0-9_-]+$
+                      required:
+                        - trustedProxies
+                  required:
+                    - service
+                  description: The ArchiveBox to serve. Fields after `url` override what is discovered from its pod.
+                frontDoor:
+                  default: false
+                  description: Pass every path that is not the agent's on to ArchiveBox.
+                  type: boolean
+                suspend:
+                  default: false
+                  description: Stop the agent. Its sessions and logins stay.
+                  type: boolean
+                env:
+                  description: Variables for the agent, as in a container, such as a provider key from a Secret.
+                  maxItems: 128
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                        x-kubernetes-validations:
+                          - rule: "!self.matches('^(HOME|GIT_DIR|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|ARCHIVEBOX_AGENT_.*|OPENCODE_(SERVER_.*|CONFIG_CONTENT))$')"
+                            message: is set by the runtime itself; put OpenCode settings in spec.opencode.config
+                      value:
+                        type: string
+                        maxLength: 16384
+                      valueFrom:
+                        type: object
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              key:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                              optional:
+                                type: boolean
+                            required:
+                              - name
+                              - key
+                          configMapKeyRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              key:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                              optional:
+                                type: boolean
+                            required:
+                              - name
+                              - key
+                        x-kubernetes-validations:
+                          - rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                            message: set one of secretKeyRef and configMapKeyRef
+                    required:
+                      - name
+                    x-kubernetes-validations:
+                      - rule: "!has(self.value) || !has(self.valueFrom)"
+                        message: set value or valueFrom, not both
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                envFrom:
+                  description: Secrets and ConfigMaps whose keys all become variables, as in a container.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      prefix:
+                        type: string
+                        maxLength: 63
+                      secretRef:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          optional:
+                            type: boolean
+                        required:
+                          - name
+                      configMapRef:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          optional:
+                            type: boolean
+                        required:
+                          - name
+                    x-kubernetes-validations:
+                      - rule: has(self.secretRef) != has(self.configMapRef)
+                        message: set one of secretRef and configMapRef
+                opencode:
+                  description: How OpenCode is set up.
+                  type: object
+                  properties:
+                    config:
+                      description: OpenCode's own configuration. It outranks the files in the state folder.
+                      type: object
+                      properties:
+                        snapshot:
+                          type: boolean
+                          x-kubernetes-validations:
+                            - rule: "!self"
+                              message: checkpoints would copy the whole collection, so they stay off
+                        share:
+                          type: string
+                          enum:
+                            - manual
+                            - auto
+                            - disabled
+                        instructions:
+                          type: array
+                          items:
+                            type: string
+                        plugin:
+                          type: array
+                          items:
+                            x-kubernetes-preserve-unknown-fields: true
+                      x-kubernetes-preserve-unknown-fields: true
+                    allowKeylessProvider:
+                      default: false
+                      description: Offer OpenCode's hosted free models, which need no key. Prompts and files then go to their operators.
+                      type: boolean
+                    allowSharing:
+                      default: false
+                      description: Let sessions be published on OpenCode's site.
+                      type: boolean
+                  x-kubernetes-validations:
+                    - rule: self.allowSharing || !has(self.config) || !has(self.config.share) || self.config.share == 'disabled'
+                      message: "config.share publishes sessions, so it also needs allowSharing: true"
+                instructions:
+                  description: Text added to the system prompt of every session.
+                  type: string
+                  maxLength: 65536
+                resources:
+                  description: "As in a container. Default: the chart's `runtimeResources`."
+                  type: object
+                  properties:
+                    requests:
+                      type: object
+                      properties:
+                        cpu:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          maxLength: 32
+                        memory:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          maxLength: 32
+                        ephemeral-storage:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          maxLength: 32
+                    limits:
+                      type: object
+                      properties:
+                        cpu:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          maxLength: 32
+                        memory:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          maxLength: 32
+                        ephemeral-storage:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          maxLength: 32
+                  x-kubernetes-validations:
+                    - rule: "!has(self.requests) || !has(self.limits) || !has(self.requests.cpu) || !has(self.limits.cpu) || !quantity(string(self.requests.cpu)).isGreaterThan(quantity(string(self.limits.cpu)))"
+                      message: the cpu request is above its limit
+                    - rule: "!has(self.requests) || !has(self.limits) || !has(self.requests.memory) || !has(self.limits.memory) || !quantity(string(self.requests.memory)).isGreaterThan(quantity(string(self.limits.memory)))"
+                      message: the memory request is above its limit
+                runtimeClassName:
+                  description: A RuntimeClass for the agent's pod.
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                image:
+                  description: "A runtime image, built on this release's. Default: the chart's `runtimeImage`."
+                  type: string
+                  maxLength: 512
+                  pattern: ^\S+$
+                imagePullPolicy:
+                  description: "Default: the chart's."
+                  type: string
+                  enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                imagePullSecrets:
+                  description: Secrets in this namespace for pulling the runtime image.
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    required:
+                      - name
+              required:
+                - archivebox
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                state:
+                  description: "`Waiting` means that something has to change first; the `Ready` condition says what."
+                  type: string
+                  enum:
+                    - Waiting
+                    - Starting
+                    - Running
+                    - Suspended
+                url:
+                  description: The agent page.
+                  type: string
+                archivebox:
+                  description: What was discovered.
+                  type: object
+                  properties:
+                    port:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: The Service's port.
+                    baseUrl:
+                      description: ArchiveBox's public origin.
+                      type: string
+                    subdomains:
+                      description: Whether ArchiveBox serves its admin from the `admin.` subdomain.
+                      type: boolean
+                    dataDir:
+                      description: The collection's path in both pods.
+                      type: string
+                  required:
+                    - port
+                conditions:
+                  description: "`Ready`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+          x-kubernetes-validations:
+            - rule: self.metadata.name.matches('^[a-z]([-a-z0-9]{0,47}[a-z0-9])?$')
+              message: the name becomes part of a Service's name, so it must start with a letter, have no dots and be at most 49 characters long

@@ -1,0 +1,25 @@
+{{- define "gateway.clusterRules" }}
+- { apiGroups: [agent.archivebox.io], resources: [agentruntimes], verbs: [list, watch] }
+- { apiGroups: [""], resources: [pods], verbs: [list, watch] }
+{{- end }}
+
+{{- define "gateway.ownRules" }}
+- { apiGroups: [""], resources: [configmaps], resourceNames: [{{ .Release.Name }}-hosts], verbs: [list, watch] }
+- { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-key], verbs: [list, watch] }
+{{- end }}
+
+{{- $gateway := dict "root" . "component" "gateway" }}
+{{- $env := dict "REQUEST_TIMEOUT_SECONDS" .Values.gateway.requestTimeoutSeconds }}
+{{ include "agent.rbac" (merge (dict "clusterRules" "gateway.clusterRules" "ownRules" "gateway.ownRules") $gateway) }}
+---
+{{ include "agent.deployment" (merge (dict "env" $env "ports" (dict "http" 8080)) $gateway) }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "agent.metadata" $gateway | nindent 2 }}
+spec:
+  selector:
+    {{- include "agent.selector" $gateway | nindent 4 }}
+  ports:
+    - { name: http, port: 80, targetPort: http }

@@ -1,0 +1,55 @@
+import type { V1ConfigMap, V1EndpointSlice, V1Pod, V1Secret, V1Service } from '@kubernetes/client-node'
+import type { Dispatcher } from 'undici'
+import type { AgentRuntime } from '../crds/agent-runtime.ts'
+import { AGENT_LABEL, OWNER_LABEL } from '../crds/names.ts'
+import { operatorKeyName } from '../lib/credentials.ts'
+import { hostsName } from '../lib/hosts.ts'
+import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
+import type { Kubernetes } from '../lib/kubernetes/client.ts'
+import { AgentRuntimes, ConfigMaps, EndpointSlices, Pods, Secrets, Services } from '../lib/kubernetes/resources.ts'
+import type { Logger } from '../lib/log.ts'
+import type { ControllerConfig } from './config.ts'
+
+/**
+ * All that a reconcile may read or change. ArchiveBox's pods are not cached, since that would mean caching every
+ * pod of the cluster: its EndpointSlices say when to read them.
+ */
+export class Cluster extends Caches {
+  readonly api: Kubernetes
+  readonly network: Dispatcher
+  readonly config: ControllerConfig
+  readonly log: Logger
+  readonly runtimes: Cache<AgentRuntime>
+  readonly agentPods: Cache<V1Pod>
+  readonly settings: Cache<V1ConfigMap>
+  readonly services: Cache<V1Service>
+  readonly endpointSlices: Cache<V1EndpointSlice>
+  readonly hosts: Cache<V1ConfigMap>
+  readonly operatorKey: Cache<V1Secret>
+  readonly #turns = new Map<string, Promise<unknown>>()
+
+  constructor(api: Kubernetes, network: Dispatcher, config: ControllerConfig, log: Logger) {
+    super(api, log)
+    this.api = api
+    this.network = network
+    this.config = config
+    this.log = log
+    const { namespace, release } = config
+    this.runtimes = this.watch(AgentRuntimes)
+    this.agentPods = this.watch(Pods, { labelSelector: AGENT_LABEL })
+    this.settings = this.watch(ConfigMaps, { labelSelector: OWNER_LABEL })
+    this.services = this.watch(Services)
+    this.endpointSlices = this.watch(EndpointSlices)
+    this.hosts = this.watch(ConfigMaps, only({ namespace, name: hostsName(release) }))
+    this.operatorKey = this.watch(Secrets, only({ namespace, name: operatorKeyName(release) }))
+  }
+
+  /** Runs the steps that name one topic one after another, for decisions that span several runtimes. */
+  inTurn<T>(topic: string, step: () => Promise<T>): Promise<T> {
+    const result = (this.#turns.get(topic) ?? Promise.resolve()).then(step)
+    const turn = result.catch(() => undefined)
+    this.#turns.set(topic, turn)
+    void turn.then(() => this.#turns.get(topic) === turn && this.#turns.delete(topic))
+    return result
+  }
+}

@@ -1,0 +1,22 @@
+import { Agent } from 'undici'
+import { Kubernetes } from '../lib/kubernetes/client.ts'
+import { createLog } from '../lib/log.ts'
+import { Metrics } from '../lib/metrics.ts'
+import { readEnvironment, stopSignal } from '../lib/program.ts'
+import { controllerConfig } from './config.ts'
+import { runController } from './controller.ts'
+
+const config = readEnvironment(controllerConfig)
+const metrics = new Metrics()
+let ready = false
+await metrics.serve(config.metricsPort, () => ready)
+await runController({
+  config,
+  kubeConfig: Kubernetes.fromEnvironment().config,
+  network: new Agent(),
+  metrics,
+  log: createLog('controller', config.logLevel),
+  signal: stopSignal(),
+  onSynced: () => (ready = true),
+})
+process.exit()

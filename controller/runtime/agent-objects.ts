@@ -1,0 +1,138 @@
+// The agent's pod and what it mounts, as a pure function of the spec and the collection.
+import { createHash } from 'node:crypto'
+import type { V1ConfigMap, V1Container, V1Pod, V1PodSpec, V1Secret } from '@kubernetes/client-node'
+import type { AgentRuntime } from '../../crds/agent-runtime.ts'
+import { AGENT_LABEL, agentName, GROUP } from '../../crds/names.ts'
+import {
+  OPENCODE_PORT,
+  READY_PATH,
+  SETTINGS_DIR,
+  SETTINGS_FILE,
+  SUPERVISOR_PORT,
+  type AgentSettings,
+} from '../../lib/agent-protocol.ts'
+import { fingerprint } from '../../lib/credentials.ts'
+import { roleOrigin } from '../../lib/hosts.ts'
+import type { Named } from '../../lib/kubernetes/resources.ts'
+import type { ControllerConfig } from '../config.ts'
+import type { Collection } from './discovery.ts'
+import { ownedMetadata } from './ownership.ts'
+
+/** A digest of all that the pod was made from. Pods cannot be changed, so one with another digest is replaced. */
+export const REVISION_ANNOTATION = `${GROUP}/revision`
+/** A digest of the volume and folder, which shows two runtimes that name one collection. */
+export const COLLECTION_ANNOTATION = `${GROUP}/collection`
+
+export interface Site {
+  origin: string
+  baseUrl: string
+  subdomains: boolean | undefined
+}
+
+export interface AgentObjects {
+  secret: Named<V1Secret>
+  settings: Named<V1ConfigMap>
+  pod: Named<V1Pod>
+}
+
+type PodDefaults = ControllerConfig['podDefaults']
+
+const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16)
+
+export function agentObjects(
+  runtime: AgentRuntime,
+  collection: Collection,
+  site: Site,
+  key: string,
+  defaults: PodDefaults,
+): AgentObjects {
+  const name = agentName(runtime.metadata.name)
+  // Named after its content and immutable, so the controller needs only the right to create Secrets.
+  const secretName = `${name}-${fingerprint(key)}`
+  const data = { [SETTINGS_FILE]: JSON.stringify(agentSettings(runtime, collection, site)) }
+  const spec = podSpec(runtime, collection, secretName, defaults)
+  const { source, subPath } = collection.root
+  const annotations = {
+    [REVISION_ANNOTATION]: digest([spec, data]),
+    [COLLECTION_ANNOTATION]: digest([source.persistentVolumeClaim?.claimName ?? source, subPath]),
+  }
+  const labels = { [AGENT_LABEL]: runtime.metadata.name }
+  return {
+    secret: { metadata: ownedMetadata(runtime, secretName), immutable: true, stringData: { key } },
+    settings: { metadata: ownedMetadata(runtime, name), data },
+    pod: { metadata: { ...ownedMetadata(runtime, name, labels), annotations }, spec },
+  }
+}
+
+function agentSettings({ spec }: AgentRuntime, { dataDir }: Collection, site: Site): AgentSettings {
+  return {
+    dataDir,
+    archiveboxOrigin: site.origin,
+    urls: {
+      base: site.baseUrl,
+      admin: `${roleOrigin(site.baseUrl, site.subdomains, 'admin')}/admin`,
+      api: `${roleOrigin(site.baseUrl, site.subdomains, 'api')}/api/`,
+    },
+    config: spec.opencode?.config ?? {},
+    instructions: spec.instructions ?? '',
+    allowKeylessProvider: spec.opencode?.allowKeylessProvider ?? false,
+    allowSharing: spec.opencode?.allowSharing ?? false,
+  }
+}
+
+function podSpec(runtime: AgentRuntime, collection: Collection, secretName: string, defaults: PodDefaults): V1PodSpec {
+  const mounts = [collection.root, ...collection.nested]
+  // The kubelet cannot mount one claim under two volume names.
+  const sources = [...new Set(mounts.map(({ source }) => JSON.stringify(source)))]
+  const volumeName = (source: object) => `collection-${sources.indexOf(JSON.stringify(source))}`
+  const volumes = new Map(mounts.map(({ source }) => [volumeName(source), { name: volumeName(source), ...source }]))
+  const volumeMounts = [
+    ...mounts.map(({ source, ...mount }) => ({ name: volumeName(source), ...mount })),
+    { name: 'tmp', mountPath: '/tmp' },
+    { name: 'settings', mountPath: SETTINGS_DIR, readOnly: true },
+  ]
+  const onNode = { matchFields: [{ key: 'metadata.name', operator: 'In', values: [collection.node] }] }
+  return {
+    // The controller starts a new pod. A restart in place would hold the volume while the operator is down.
+    restartPolicy: 'Never',
+    terminationGracePeriodSeconds: 15,
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    runtimeClassName: runtime.spec.runtimeClassName,
+    imagePullSecrets: runtime.spec.imagePullSecrets,
+    // SQLite's write-ahead log works only between processes of one node.
+    affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [onNode] } } },
+    tolerations: collection.tolerations,
+    securityContext: { ...collection.identity, runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+    containers: [{ ...container(runtime, secretName, defaults), volumeMounts }],
+    volumes: [
+      ...volumes.values(),
+      { name: 'tmp', emptyDir: {} },
+      { name: 'settings', configMap: { name: agentName(runtime.metadata.name) } },
+    ],
+  }
+}
+
+function container({ spec }: AgentRuntime, secretName: string, defaults: PodDefaults): V1Container {
+  const { requests, limits } = spec.resources ?? defaults.resources ?? {}
+  const asText = (amounts = {}) =>
+    Object.fromEntries(Object.entries(amounts).map(([name, amount]) => [name, String(amount)]))
+  return {
+    name: 'agent',
+    image: spec.image ?? defaults.image,
+    imagePullPolicy: spec.imagePullPolicy ?? defaults.imagePullPolicy,
+    envFrom: spec.envFrom,
+    env: [
+      ...(spec.env ?? []),
+      { name: 'ARCHIVEBOX_AGENT_KEY', valueFrom: { secretKeyRef: { name: secretName, key: 'key' } } },
+      { name: 'ARCHIVEBOX_AGENT_POD_UID', valueFrom: { fieldRef: { fieldPath: 'metadata.uid' } } },
+    ],
+    ports: [
+      { name: 'opencode', containerPort: OPENCODE_PORT },
+      { name: 'supervisor', containerPort: SUPERVISOR_PORT },
+    ],
+    readinessProbe: { httpGet: { path: READY_PATH, port: 'supervisor' }, periodSeconds: 1, timeoutSeconds: 3 },
+    resources: { requests: asText(requests), limits: asText(limits) },
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+  }
+}

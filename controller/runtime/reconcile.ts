@@ -1,0 +1,70 @@
+import type { AgentRuntime } from '../../crds/agent-runtime.ts'
+import { runtimeKey } from '../../lib/credentials.ts'
+import { ApiError } from '../../lib/kubernetes/client.ts'
+import { AgentRuntimes, type Reference } from '../../lib/kubernetes/resources.ts'
+import type { Cluster } from '../cluster.ts'
+import { ensureOperatorKey } from '../operator-key.ts'
+import { agentObjects } from './agent-objects.ts'
+import { findAgentPod, runAgent, stopAgent } from './agent-lifecycle.ts'
+import { askArchiveBox } from './archivebox-answer.ts'
+import { findArchiveBoxPod, findService } from './archivebox-pod.ts'
+import { discoverBaseUrl, discoverCollection, parseBaseUrl } from './discovery.ts'
+import { applyGatewayService } from './gateway-service.ts'
+import { claimHost } from './host-claims.ts'
+import { Blocked, RESYNC_MS, waiting, type Outcome } from './outcome.ts'
+import { writeStatus, type Findings } from './status.ts'
+
+/** Brings one runtime's objects in line with its spec. Resolves to the milliseconds until the next look. */
+export async function reconcileRuntime(reference: Reference, cluster: Cluster): Promise<number | undefined> {
+  // Read afresh: the cache may not show the status that the last run wrote.
+  const runtime = await cluster.api.get(AgentRuntimes, reference)
+  if (!runtime || runtime.metadata.deletionTimestamp) return undefined // Owner references clean up.
+
+  const findings: Findings = { archivebox: runtime.status?.archivebox }
+  const outcome = await converge(runtime, findings, cluster).catch(async (error: unknown) => {
+    if (error instanceof Blocked) {
+      await stopAgent(runtime, cluster)
+      return error.outcome
+    }
+    const refused = error instanceof ApiError && [400, 403, 422].includes(error.status)
+    if (refused) return waiting('ObjectRefused', `The API server refused one of the agent's objects: ${error.message}`)
+    throw error
+  })
+  await writeStatus(runtime, findings, outcome, cluster)
+  return outcome.againMs
+}
+
+/** Fills in `findings` as it goes, so that the gateway can reach ArchiveBox even when a later step is blocked. */
+async function converge(runtime: AgentRuntime, findings: Findings, cluster: Cluster): Promise<Outcome> {
+  const key = runtimeKey(await ensureOperatorKey(cluster), runtime.metadata.uid)
+  await applyGatewayService(runtime, cluster)
+
+  const service = findService(runtime, cluster)
+  const found = (findings.archivebox = { ...findings.archivebox, port: service.port.port })
+  const publish = async (baseUrl: string) => {
+    delete found.baseUrl
+    await claimHost(runtime, baseUrl, cluster)
+    return (found.baseUrl = baseUrl)
+  }
+  // A URL in the spec is claimed before ArchiveBox runs, so that the front door is there when it does.
+  const statedUrl = runtime.spec.archivebox.url && (await publish(parseBaseUrl(runtime.spec.archivebox.url)))
+
+  const pod = await findAgentPod(runtime, cluster)
+  const archivebox = await findArchiveBoxPod(runtime, service, pod, cluster)
+  const baseUrl = statedUrl || (await publish(discoverBaseUrl(runtime, archivebox)))
+  const collection = discoverCollection(runtime, archivebox)
+  found.dataDir = collection.dataDir
+
+  const answer = await askArchiveBox(service.origin, baseUrl, cluster.network)
+  if (answer.reachable) found.subdomains = answer.subdomains
+  if (runtime.spec.suspend) {
+    await stopAgent(runtime, cluster)
+    const message = 'The agent is suspended. Set spec.suspend to false to start it.'
+    return { state: 'Suspended', reason: 'Suspended', message, againMs: RESYNC_MS }
+  }
+  // An ArchiveBox that is only slow is no reason to end a running agent's work.
+  if (!answer.reachable && !pod) return answer.outcome
+
+  const site = { origin: service.origin, baseUrl, subdomains: found.subdomains }
+  return runAgent(runtime, pod, agentObjects(runtime, collection, site, key, cluster.config.podDefaults), cluster)
+}

@@ -1,0 +1,47 @@
+// Which runtimes to reconcile when a watched object changes.
+import type { AgentRuntime } from '../../crds/agent-runtime.ts'
+import { AGENT_LABEL, gatewayServiceName, OWNER_LABEL } from '../../crds/names.ts'
+import { hostClaims } from '../../lib/hosts.ts'
+import { keyOf, type Reference, type Stored } from '../../lib/kubernetes/resources.ts'
+import type { Cluster } from '../cluster.ts'
+import { operatorGatewayName, SERVICE_NAME_LABEL } from './gateway-service.ts'
+
+export function watchRuntimes(cluster: Cluster, enqueue: (runtime: Reference) => void): void {
+  const each = (matches: (runtime: AgentRuntime) => boolean, namespace?: string) => {
+    for (const runtime of cluster.runtimes.list(namespace)) if (matches(runtime)) enqueue(runtime.metadata)
+  }
+  const everyRuntime = () => each(() => true)
+  const owner = ({ metadata: { namespace, labels } }: Stored<unknown>) => {
+    const name = labels?.[OWNER_LABEL] ?? labels?.[AGENT_LABEL]
+    if (name) enqueue({ namespace, name })
+  }
+  const usersOfService = (namespace: string, name: string | undefined) => {
+    if (namespace === cluster.config.namespace && name === operatorGatewayName(cluster)) everyRuntime()
+    else
+      each(
+        ({ metadata, spec }) => name === spec.archivebox.service || name === gatewayServiceName(metadata.name),
+        namespace,
+      )
+  }
+  const waitsForHost = ({ status }: AgentRuntime) =>
+    status?.conditions?.some(({ reason }) => reason === 'HostTaken') ?? false
+
+  cluster.runtimes.onChange(({ metadata }) => {
+    enqueue(metadata)
+    each(waitsForHost, metadata.namespace)
+  })
+  cluster.agentPods.onChange(owner)
+  cluster.settings.onChange(owner)
+  cluster.services.onChange(({ metadata }) => usersOfService(metadata.namespace, metadata.name))
+  cluster.endpointSlices.onChange((slice) => {
+    owner(slice)
+    usersOfService(slice.metadata.namespace, slice.metadata.labels?.[SERVICE_NAME_LABEL])
+  })
+  cluster.operatorKey.onChange(everyRuntime)
+  // A released host may be a waiting runtime's now, or its holder's again.
+  cluster.hosts.onChange(() => {
+    const record = cluster.hosts.list()[0]
+    const holders = new Set(hostClaims(record).map(({ namespace, runtime }) => keyOf({ namespace, name: runtime })))
+    each((runtime) => waitsForHost(runtime) || !holders.has(keyOf(runtime.metadata)))
+  })
+}

@@ -1,0 +1,256 @@
+import type { V1ObjectMeta } from '@kubernetes/client-node'
+import { z } from 'zod'
+import { conditions, labelName, objectName, quantity, rules } from './fields.ts'
+
+const id = z.int().min(1).max(2_147_483_647)
+
+const reverseProxy = z.object({
+  trustedProxies: z
+    .array(
+      z
+        .string()
+        .max(64)
+        .meta(
+          rules({
+            rule: 'isIP(self.trim()) || isCIDR(self.trim())',
+            message: 'must be an IP address or a CIDR range, such as 10.0.4.0/24',
+          }),
+        ),
+    )
+    .min(1)
+    .max(64)
+    .describe('Addresses or CIDR ranges from which the gateway believes the user header.'),
+  userHeader: z
+    .string()
+    .max(128)
+    .regex(/^[A-Za-z0-9_-]+$/)
+    .default('Remote-User')
+    .describe("ArchiveBox's `REVERSE_PROXY_USER_HEADER`."),
+})
+
+const archivebox = z.object({
+  service: labelName.describe('The Service in front of ArchiveBox, in this namespace. It must have a selector.'),
+  url: z
+    .string()
+    .max(300)
+    .meta(
+      rules({
+        rule: "self.trim().matches('^(?i)https?://([*][.])?([a-z0-9_]([-a-z0-9_.]*)|\\\\[[0-9a-f:]+\\\\])(:[0-9]{1,5})?/*$')",
+        message: "must be ArchiveBox's BASE_URL with its scheme and no path, such as https://archive.example.org",
+      }),
+    )
+    .optional()
+    .describe("ArchiveBox's `BASE_URL`. Default: a literal `BASE_URL` in its pod spec."),
+  port: z
+    .int()
+    .min(1)
+    .max(65535)
+    .optional()
+    .describe("The Service's port for ArchiveBox. Default: its only port, else the one named `http`, else 5797."),
+  container: labelName
+    .optional()
+    .describe(
+      "ArchiveBox's container. Default: the one whose image or name is `archivebox`, else the one with the port.",
+    ),
+  dataDir: z
+    .string()
+    .max(1024)
+    .meta(rules({ rule: "self.matches('^/+[^/]')", message: 'must be an absolute path other than /' }))
+    .optional()
+    .describe('Where ArchiveBox sees the collection. Default: a literal `DATA_DIR` in its pod spec, else `/data`.'),
+  claimName: objectName.optional().describe('The claim that holds the collection. Default: the volume at `dataDir`.'),
+  subPath: z
+    .string()
+    .max(1024)
+    .meta(
+      rules({
+        rule: "!self.startsWith('/') && !self.matches('(^|/)[.][.](/|$)')",
+        message: 'must be a relative path without ".."',
+      }),
+    )
+    .optional()
+    .describe("The collection's folder in that volume. Default: as ArchiveBox mounts it."),
+  nestedMounts: z
+    .boolean()
+    .default(true)
+    .describe('Whether the agent also gets the persistent volumes that ArchiveBox mounts below `dataDir`.'),
+  runAsUser: id.optional().describe("The agent's uid. Default: ArchiveBox's `runAsUser`, else its `PUID`, else 911."),
+  runAsGroup: z
+    .int()
+    .min(0)
+    .max(2_147_483_647)
+    .optional()
+    .describe("The agent's gid. Default: ArchiveBox's `runAsGroup`, else its `PGID`, else 911."),
+  supplementalGroups: z
+    .array(z.int().min(0).max(2_147_483_647))
+    .max(64)
+    .optional()
+    .describe("Default: ArchiveBox's `supplementalGroups` and `fsGroup`."),
+  seLinuxOptions: z
+    .object({ user: z.string(), role: z.string(), type: z.string(), level: z.string() })
+    .partial()
+    .optional()
+    .describe("Default: ArchiveBox's."),
+  nodeName: objectName.optional().describe("Of ArchiveBox's pods, follow only those on this node. Default: any node."),
+  tolerations: z
+    .array(
+      z
+        .object({
+          key: z.string(),
+          operator: z.enum(['Equal', 'Exists']),
+          value: z.string(),
+          effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']),
+          tolerationSeconds: z.int(),
+        })
+        .partial(),
+    )
+    .max(64)
+    .optional()
+    .describe("As in a pod. Default: ArchiveBox's."),
+  reverseProxy: reverseProxy.optional().describe('Set this where a reverse proxy logs users in to ArchiveBox.'),
+})
+
+const opencode = z.object({
+  config: z
+    .looseObject({
+      snapshot: z
+        .boolean()
+        .meta(rules({ rule: '!self', message: 'checkpoints would copy the whole collection, so they stay off' }))
+        .optional(),
+      share: z.enum(['manual', 'auto', 'disabled']).optional(),
+      instructions: z.array(z.string()).optional(),
+      plugin: z.array(z.unknown().meta({ 'x-kubernetes-preserve-unknown-fields': true })).optional(),
+    })
+    .meta({ 'x-kubernetes-preserve-unknown-fields': true })
+    .optional()
+    .describe("OpenCode's own configuration. It outranks the files in the state folder."),
+  allowKeylessProvider: z
+    .boolean()
+    .default(false)
+    .describe("Offer OpenCode's hosted free models, which need no key. Prompts and files then go to their operators."),
+  allowSharing: z.boolean().default(false).describe("Let sessions be published on OpenCode's site."),
+})
+
+const keyReference = z.object({ name: objectName, key: z.string().min(1).max(253), optional: z.boolean().optional() })
+const sourceReference = z.object({ name: objectName, optional: z.boolean().optional() })
+const oneOf = (first: string, second: string) =>
+  rules({ rule: `has(self.${first}) != has(self.${second})`, message: `set one of ${first} and ${second}` })
+
+const variable = z
+  .object({
+    name: z
+      .string()
+      .max(253)
+      .regex(/^[A-Za-z_][A-Za-z0-9_]*$/)
+      .meta(
+        rules({
+          rule:
+            "!self.matches('^(HOME|GIT_DIR|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|ARCHIVEBOX_AGENT_.*|" +
+            "OPENCODE_(SERVER_.*|CONFIG_CONTENT))$')",
+          message: 'is set by the runtime itself; put OpenCode settings in spec.opencode.config',
+        }),
+      ),
+    value: z.string().max(16_384).optional(),
+    valueFrom: z
+      .object({ secretKeyRef: keyReference.optional(), configMapKeyRef: keyReference.optional() })
+      .meta(oneOf('secretKeyRef', 'configMapKeyRef'))
+      .optional(),
+  })
+  .meta(rules({ rule: '!has(self.value) || !has(self.valueFrom)', message: 'set value or valueFrom, not both' }))
+
+const amounts = z.object({ cpu: quantity, memory: quantity, 'ephemeral-storage': quantity }).partial()
+
+export const runtimeSpec = z.object({
+  archivebox: archivebox.describe(
+    'The ArchiveBox to serve. Fields after `url` override what is discovered from its pod.',
+  ),
+  frontDoor: z.boolean().default(false).describe("Pass every path that is not the agent's on to ArchiveBox."),
+  suspend: z.boolean().default(false).describe('Stop the agent. Its sessions and logins stay.'),
+  env: z
+    .array(variable)
+    .max(128)
+    .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] })
+    .optional()
+    .describe('Variables for the agent, as in a container, such as a provider key from a Secret.'),
+  envFrom: z
+    .array(
+      z
+        .object({
+          prefix: z.string().max(63).optional(),
+          secretRef: sourceReference.optional(),
+          configMapRef: sourceReference.optional(),
+        })
+        .meta(oneOf('secretRef', 'configMapRef')),
+    )
+    .max(32)
+    .optional()
+    .describe('Secrets and ConfigMaps whose keys all become variables, as in a container.'),
+  opencode: opencode
+    .meta(
+      rules({
+        rule: "self.allowSharing || !has(self.config) || !has(self.config.share) || self.config.share == 'disabled'",
+        message: 'config.share publishes sessions, so it also needs allowSharing: true',
+      }),
+    )
+    .optional()
+    .describe('How OpenCode is set up.'),
+  instructions: z.string().max(65_536).optional().describe('Text added to the system prompt of every session.'),
+  resources: z
+    .object({ requests: amounts.optional(), limits: amounts.optional() })
+    .meta(
+      rules(
+        ...['cpu', 'memory'].map((name) => ({
+          rule:
+            `!has(self.requests) || !has(self.limits) || !has(self.requests.${name}) || !has(self.limits.${name}) || ` +
+            `!quantity(string(self.requests.${name})).isGreaterThan(quantity(string(self.limits.${name})))`,
+          message: `the ${name} request is above its limit`,
+        })),
+      ),
+    )
+    .optional()
+    .describe("As in a container. Default: the chart's `runtimeResources`."),
+  runtimeClassName: objectName.optional().describe("A RuntimeClass for the agent's pod."),
+  image: z
+    .string()
+    .max(512)
+    .regex(/^\S+$/)
+    .optional()
+    .describe("A runtime image, built on this release's. Default: the chart's `runtimeImage`."),
+  imagePullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']).optional().describe("Default: the chart's."),
+  imagePullSecrets: z
+    .array(z.object({ name: objectName }))
+    .max(16)
+    .optional()
+    .describe('Secrets in this namespace for pulling the runtime image.'),
+})
+
+export const runtimeStatus = z.object({
+  observedGeneration: z.int().optional(),
+  state: z
+    .enum(['Waiting', 'Starting', 'Running', 'Suspended'])
+    .optional()
+    .describe('`Waiting` means that something has to change first; the `Ready` condition says what.'),
+  url: z.string().optional().describe('The agent page.'),
+  archivebox: z
+    .object({
+      port: z.int().describe("The Service's port."),
+      baseUrl: z.string().optional().describe("ArchiveBox's public origin."),
+      subdomains: z.boolean().optional().describe('Whether ArchiveBox serves its admin from the `admin.` subdomain.'),
+      dataDir: z.string().optional().describe("The collection's path in both pods."),
+    })
+    .optional()
+    .describe('What was discovered.'),
+  conditions: conditions.optional().describe('`Ready`.'),
+})
+
+export type RuntimeSpec = z.infer<typeof runtimeSpec>
+export type RuntimeStatus = z.infer<typeof runtimeStatus>
+export type RuntimeState = NonNullable<RuntimeStatus['state']>
+
+export interface AgentRuntime {
+  apiVersion: string
+  kind: string
+  metadata: V1ObjectMeta & { name: string; namespace: string; uid: string }
+  spec: RuntimeSpec
+  status?: RuntimeStatus
+}

@@ -1,0 +1,111 @@
+// The CustomResourceDefinitions, derived from the zod schemas.
+import { z } from 'zod'
+import { runtimeSpec, runtimeStatus } from './agent-runtime.ts'
+import { rules, type Rule } from './fields.ts'
+import { GROUP, MAX_RUNTIME_NAME, VERSION } from './names.ts'
+
+export interface Schema {
+  type?: string
+  description?: string
+  default?: unknown
+  enum?: string[]
+  required?: string[]
+  properties?: Record<string, Schema>
+  items?: Schema
+}
+
+interface Column {
+  name: string
+  type: string
+  jsonPath: string
+  priority?: number
+}
+
+export interface Kind {
+  kind: string
+  description: string
+  spec: z.ZodType
+  status: z.ZodType
+  rules: Rule[]
+  columns: Column[]
+}
+
+const ready = (field: string): string => `.status.conditions[?(@.type=="Ready")].${field}`
+
+export const kinds: Kind[] = [
+  {
+    kind: 'AgentRuntime',
+    description: 'An OpenCode agent for one ArchiveBox collection.',
+    spec: runtimeSpec,
+    status: runtimeStatus,
+    rules: [
+      {
+        rule: `self.metadata.name.matches('^[a-z]([-a-z0-9]{0,${MAX_RUNTIME_NAME - 2}}[a-z0-9])?$')`,
+        message:
+          `the name becomes part of a Service's name, so it must start with a letter, ` +
+          `have no dots and be at most ${MAX_RUNTIME_NAME} characters long`,
+      },
+    ],
+    columns: [
+      { name: 'Ready', type: 'string', jsonPath: ready('status') },
+      { name: 'State', type: 'string', jsonPath: '.status.state' },
+      { name: 'URL', type: 'string', jsonPath: '.status.url' },
+      { name: 'Reason', type: 'string', jsonPath: '.status.conditions[?(@.status=="False")].reason' },
+      { name: 'Message', type: 'string', jsonPath: ready('message'), priority: 1 },
+    ],
+  },
+]
+
+export function openApiSchema(schema: z.ZodType): Schema {
+  return z.toJSONSchema(schema, {
+    target: 'openapi-3.0',
+    io: 'input',
+    unrepresentable: 'any',
+    override({ jsonSchema }) {
+      // A structural schema may not have both.
+      if (jsonSchema.properties) delete jsonSchema.additionalProperties
+    },
+  }) as Schema
+}
+
+export const plural = ({ kind }: Kind): string => `${kind.toLowerCase()}s`
+
+export function definition(kind: Kind): object {
+  const openAPIV3Schema = {
+    type: 'object',
+    description: kind.description,
+    required: ['spec'],
+    properties: {
+      apiVersion: { type: 'string' },
+      kind: { type: 'string' },
+      metadata: { type: 'object' },
+      spec: openApiSchema(kind.spec),
+      status: openApiSchema(kind.status),
+    },
+    ...(kind.rules.length > 0 && rules(...kind.rules)),
+  }
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    // Deleting a definition deletes every object of its kind, so `helm uninstall` must leave it.
+    metadata: { name: `${plural(kind)}.${GROUP}`, annotations: { 'helm.sh/resource-policy': 'keep' } },
+    spec: {
+      group: GROUP,
+      scope: 'Namespaced',
+      names: { kind: kind.kind, plural: plural(kind), singular: kind.kind.toLowerCase(), categories: ['archivebox'] },
+      versions: [
+        {
+          name: VERSION,
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          additionalPrinterColumns: [
+            ...kind.columns,
+            { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+          ],
+          schema: { openAPIV3Schema },
+        },
+      ],
+    },
+  }
+}

@@ -1,0 +1,41 @@
+// Pieces that the kinds' schemas share. Every string and list is bounded, which CEL's cost budget requires.
+import { z } from 'zod'
+
+export interface Rule {
+  rule: string
+  message: string
+}
+
+/** CEL rules for the API server to enforce, for use in `.meta()`. */
+export const rules = (...list: Rule[]): { 'x-kubernetes-validations': Rule[] } => ({ 'x-kubernetes-validations': list })
+
+export const objectName = z
+  .string()
+  .max(253)
+  .regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/)
+
+export const labelName = z
+  .string()
+  .max(63)
+  .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/)
+
+export const quantity = z.custom<string | number>().meta({
+  anyOf: [{ type: 'integer' }, { type: 'string' }],
+  'x-kubernetes-int-or-string': true,
+  pattern: '^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$',
+  maxLength: 32,
+})
+
+export const condition = z.object({
+  type: z.string(),
+  status: z.enum(['True', 'False', 'Unknown']),
+  reason: z.string(),
+  message: z.string(),
+  observedGeneration: z.int().optional(),
+  lastTransitionTime: z.string().meta({ format: 'date-time' }),
+})
+export type Condition = z.infer<typeof condition>
+
+export const conditions = z
+  .array(condition)
+  .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })

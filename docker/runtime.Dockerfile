@@ -1,0 +1,31 @@
+# An agent's pod. Build from the project's root: docker build -f docker/runtime.Dockerfile .
+FROM node:24-bookworm-slim AS build
+WORKDIR /src
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts --cache /tmp/npm && rm -rf /tmp/npm
+COPY . .
+RUN node build/build.ts runtime
+
+FROM node:24-bookworm-slim AS system
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends ca-certificates curl file git jq procps ripgrep tini \
+ && groupadd --gid 911 archivebox \
+ && useradd --uid 911 --gid 911 --shell /bin/bash --no-create-home --home-dir /data/opencode/home archivebox \
+ && rm -rf /var/lib/apt/lists/* /var/cache/* /var/log/* /usr/share/doc /usr/share/info /usr/share/locale /usr/share/man \
+      /usr/local/include /usr/local/share/doc /usr/local/share/man /opt/yarn-* /usr/local/bin/yarn* \
+ && find / -xdev -type f -perm /6000 -exec chmod a-s {} +
+
+# Copied whole into an empty image, because files deleted from the base would still be in its layers.
+FROM scratch
+COPY --from=system / /
+COPY --from=build /src/dist/runtime /app
+# A login shell resets PATH, so the agent's commands are linked into a folder that it keeps.
+RUN ln -s /app/bin/* /usr/local/bin/
+ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8
+USER 911:911
+RUN for program in opencode node rg git jq file curl ps tini; do \
+      HOME=/tmp/check "$program" --version >/dev/null || exit 1; \
+    done \
+ && node --check /app/supervisor.js && rm -rf /tmp/check /tmp/opencode
+# As process 1, OpenCode would ignore SIGTERM and nothing would reap its tools' orphans.
+ENTRYPOINT ["tini", "--", "node", "/app/supervisor.js"]

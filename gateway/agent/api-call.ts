@@ -1,0 +1,51 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { bodyOf, relay } from '../relay.ts'
+import { NOT_FOUND, refuse } from '../replies.ts'
+import type { AgentLink } from './agent-link.ts'
+import { headersFromAgent, headersToAgent, mountedLocation } from './headers.ts'
+
+/** OpenCode answers these only once a person has finished, or given up, a provider's login. */
+const LOGIN_CALLBACK = /^\/provider\/[^/]+\/oauth\/callback$/
+const FILE_CONTENT = '/api/fs/read/'
+
+export interface Target {
+  target: string
+  path: string
+}
+
+export function forwardApiCall(
+  { pool, pod }: AgentLink,
+  { target, path }: Target,
+  request: IncomingMessage,
+  response: ServerResponse,
+  timeoutMs: number,
+): Promise<void> {
+  const { method = 'GET' } = request
+  const patience = method === 'POST' && LOGIN_CALLBACK.test(path) ? 0 : timeoutMs
+  const headers = headersToAgent(request.headers, pod)
+  const exchange = {
+    path: target,
+    method,
+    headers,
+    body: bodyOf(request),
+    headersTimeout: patience,
+    bodyTimeout: patience,
+  }
+  return relay(pool, exchange, response, {
+    head(status, upstream) {
+      if (status === 401) throw new Error("The agent's pod refused the gateway's credential.")
+      const type = String(upstream['content-type'])
+      // OpenCode answers a route that it does not have with its own index page.
+      if (status === 200 && type.startsWith('text/html') && !path.startsWith(FILE_CONTENT))
+        return refuse(response, NOT_FOUND)
+      const allowed = headersFromAgent(upstream)
+      if (status >= 300 && status < 400) {
+        allowed.location = mountedLocation(upstream.location, pod)
+        if (!allowed.location) throw new Error("The agent's pod redirected out of the mount.")
+      }
+      if (type.startsWith('text/event-stream'))
+        response.writeHead(status, { ...allowed, 'x-accel-buffering': 'no' }).flushHeaders()
+      else response.writeHead(status, allowed)
+    },
+  })
+}

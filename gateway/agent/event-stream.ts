@@ -1,0 +1,67 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { relay } from '../relay.ts'
+import type { AgentLink } from './agent-link.ts'
+import { headersFromAgent, headersToAgent } from './headers.ts'
+
+/** An event can carry a whole attachment. */
+const MAX_EVENT_BYTES = 64 * 1024 * 1024
+const ERROR_EVENT = 'event: error\ndata: {"error":"The agent is unavailable."}\n\n'
+const NEWLINE = 0x0a
+
+/** Sent before the agent is asked, so the client sees an open stream even while the agent starts. */
+export function openEventStream(response: ServerResponse): void {
+  response
+    .writeHead(200, { ...headersFromAgent({ 'content-type': 'text/event-stream' }), 'x-accel-buffering': 'no' })
+    .flushHeaders()
+}
+
+export function failEventStream(response: ServerResponse): void {
+  if (response.writableEnded) return
+  // A client that is not reading would keep the stream open for as long as it liked.
+  if (response.writableNeedDrain) response.destroy()
+  else response.end(ERROR_EVENT)
+}
+
+export function forwardEvents(
+  { pool, pod }: AgentLink,
+  target: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+  timeoutMs: number,
+): Promise<void> {
+  const headers = {
+    ...headersToAgent(request.headers, pod),
+    'accept-encoding': 'identity',
+    'content-length': undefined,
+  }
+  return relay(pool, { path: target, method: 'GET', headers, headersTimeout: timeoutMs, bodyTimeout: 0 }, response, {
+    head(status, upstream) {
+      const isStream = status === 200 && String(upstream['content-type']).startsWith('text/event-stream')
+      if (!isStream) throw new Error(`The agent answered a stream request with status ${status}.`)
+    },
+    body: wholeEvents(),
+  })
+}
+
+/** Passes each event on as soon as it is complete, so that a failure never leaves half of one before the error event. */
+export function wholeEvents(): (chunk: Buffer) => Buffer | undefined {
+  let held: Buffer[] = []
+  let heldBytes = 0
+  return (chunk) => {
+    const blankLine = chunk.lastIndexOf('\n\n')
+    const closesHeld = chunk[0] === NEWLINE && held.at(-1)?.at(-1) === NEWLINE
+    const end = blankLine >= 0 ? blankLine + 2 : Number(closesHeld)
+    let complete: Buffer | undefined
+    if (end > 0) {
+      complete = held.length > 0 ? Buffer.concat([...held, chunk.subarray(0, end)]) : chunk.subarray(0, end)
+      held = []
+      heldBytes = 0
+    }
+    if (end < chunk.length) {
+      held.push(chunk.subarray(end))
+      heldBytes += chunk.length - end
+      if (heldBytes > MAX_EVENT_BYTES) throw new Error('The agent sent an event over the size limit.')
+    }
+    return complete
+  }
+}

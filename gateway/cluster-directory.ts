@@ -1,0 +1,110 @@
+import { BlockList, isIPv6 } from 'node:net'
+import type { V1ConfigMap, V1Pod, V1Secret } from '@kubernetes/client-node'
+import type { AgentRuntime } from '../crds/agent-runtime.ts'
+import { AGENT_LABEL, agentName } from '../crds/names.ts'
+import { httpOrigin, serviceOrigin } from '../lib/address.ts'
+import { OPENCODE_PORT, SUPERVISOR_PORT } from '../lib/agent-protocol.ts'
+import { basicAuthorization, openCodePassword, operatorKeyName, operatorKeyOf, runtimeKey } from '../lib/credentials.ts'
+import { hostClaims, hostnameOf, hostsName } from '../lib/hosts.ts'
+import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
+import type { Kubernetes } from '../lib/kubernetes/client.ts'
+import { AgentRuntimes, ConfigMaps, isOwnedBy, keyOf, Pods, Secrets } from '../lib/kubernetes/resources.ts'
+import type { Logger } from '../lib/log.ts'
+import type { AgentPod, Directory, Site } from './directory.ts'
+
+/** Changes come in bursts, and each rebuild reads every runtime. */
+const SETTLE_MS = 10
+
+/** The directory, built from watched objects. It goes on answering while the API server is away. */
+export class ClusterDirectory extends Caches implements Directory {
+  sites: ReadonlyMap<string, Site> = new Map()
+  readonly #runtimes: Cache<AgentRuntime>
+  readonly #pods: Cache<V1Pod>
+  readonly #hosts: Cache<V1ConfigMap>
+  readonly #key: Cache<V1Secret>
+  readonly #listeners: (() => void)[] = []
+  #pending: NodeJS.Timeout | undefined
+
+  constructor(kubernetes: Kubernetes, { namespace, release }: { namespace: string; release: string }, log: Logger) {
+    super(kubernetes, log)
+    this.#runtimes = this.watch(AgentRuntimes)
+    this.#pods = this.watch(Pods, { labelSelector: AGENT_LABEL })
+    this.#hosts = this.watch(ConfigMaps, only({ namespace, name: hostsName(release) }))
+    this.#key = this.watch(Secrets, only({ namespace, name: operatorKeyName(release) }))
+    for (const cache of [this.#runtimes, this.#pods, this.#hosts, this.#key]) {
+      cache.onChange(() => (this.#pending ??= setTimeout(() => this.#rebuild(), SETTLE_MS)))
+    }
+  }
+
+  override get synced(): Promise<unknown> {
+    return super.synced.then(() => this.#rebuild())
+  }
+
+  onChange(listener: () => void): void {
+    this.#listeners.push(listener)
+  }
+
+  #rebuild(): void {
+    this.#pending = undefined
+    const sites = new Map<string, Site>()
+    // The claim decides, since it is in the operator's namespace. The status only confirms that it is still wanted.
+    for (const { host, namespace, runtime: name } of hostClaims(this.#hosts.list()[0])) {
+      const runtime = this.#runtimes.get({ namespace, name })
+      const site = runtime && siteOf(runtime, this.#agentOf(runtime))
+      if (site?.hostname === host) sites.set(host, site)
+    }
+    this.sites = sites
+    for (const listener of this.#listeners) listener()
+  }
+
+  #agentOf(runtime: AgentRuntime): AgentPod | undefined {
+    const pod = this.#pods.get({ namespace: runtime.metadata.namespace, name: agentName(runtime.metadata.name) })
+    const key = operatorKeyOf(this.#key.list()[0])
+    const { podIP, phase } = pod?.status ?? {}
+    if (!pod || !key || !podIP || phase !== 'Running' || pod.metadata.deletionTimestamp || !isOwnedBy(pod, runtime))
+      return undefined
+    return {
+      uid: pod.metadata.uid,
+      openCode: httpOrigin(podIP, OPENCODE_PORT),
+      supervisor: httpOrigin(podIP, SUPERVISOR_PORT),
+      authorization: basicAuthorization(openCodePassword(runtimeKey(key, runtime.metadata.uid), pod.metadata.uid)),
+    }
+  }
+}
+
+function siteOf({ metadata, spec, status }: AgentRuntime, agent: AgentPod | undefined): Site | undefined {
+  const url = URL.parse(status?.archivebox?.baseUrl ?? '')
+  if (!url || !status?.archivebox) return undefined
+  const { reason = '', message = '' } = status.conditions?.find(({ type }) => type === 'Ready') ?? {}
+  const { service, reverseProxy } = spec.archivebox
+  return {
+    name: keyOf(metadata),
+    uid: metadata.uid,
+    hostname: hostnameOf(url),
+    scheme: url.protocol.slice(0, -1),
+    archivebox: serviceOrigin(metadata.namespace, service, status.archivebox.port),
+    frontDoor: spec.frontDoor,
+    proxyLogin: reverseProxy && {
+      // Django reads `_` and `-` in this setting alike.
+      header: reverseProxy.userHeader.toLowerCase().replaceAll('_', '-'),
+      trusted: addressList(reverseProxy.trustedProxies),
+    },
+    dataDir: status.archivebox.dataDir,
+    state: status.state ?? 'Waiting',
+    reason,
+    message,
+    agent,
+  }
+}
+
+/** The API server has checked that each entry is an address or a range. */
+function addressList(entries: string[]): BlockList {
+  const list = new BlockList()
+  for (const entry of entries) {
+    const [address = '', prefix] = entry.trim().split('/')
+    const family = isIPv6(address) ? 'ipv6' : 'ipv4'
+    if (prefix) list.addSubnet(address, Number(prefix), family)
+    else list.addAddress(address, family)
+  }
+  return list
+}

@@ -1,0 +1,46 @@
+// What the gateway knows about the collections that it serves.
+import type { BlockList } from 'node:net'
+import type { RuntimeState } from '../crds/agent-runtime.ts'
+
+export interface AgentPod {
+  uid: string
+  openCode: string
+  supervisor: string
+  authorization: string
+}
+
+/** One collection. A change gives a new object, so hold on to one only for the length of a request. */
+export interface Site {
+  /** `namespace/name`, for logs. */
+  name: string
+  /** The runtime's, so a runtime made again under the same name is another site. */
+  uid: string
+  hostname: string
+  scheme: string
+  /** ArchiveBox's address inside the cluster. */
+  archivebox: string
+  frontDoor: boolean
+  proxyLogin?: { header: string; trusted: BlockList }
+  dataDir?: string
+  state: RuntimeState
+  reason: string
+  message: string
+  agent?: AgentPod
+}
+
+export interface Directory {
+  /** By exact, lower-case hostname. */
+  readonly sites: ReadonlyMap<string, Site>
+  onChange(listener: () => void): void
+}
+
+const HOST = /^([a-z0-9_.-]{1,253}?|\[[0-9a-f:.]+\])\.?(?::\d{1,5})?$/
+
+/** The hostname in a Host header, or undefined if that is not a host and an optional port. */
+export const hostnameIn = (host: string): string | undefined => HOST.exec(host.toLowerCase())?.[1]
+
+/** The site of this hostname or of its nearest parent. */
+export function findSite({ sites }: Pick<Directory, 'sites'>, hostname: string): Site | undefined {
+  const dot = hostname.indexOf('.')
+  return sites.get(hostname) ?? (dot < 0 ? undefined : findSite({ sites }, hostname.slice(dot + 1)))
+}

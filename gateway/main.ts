@@ -1,0 +1,42 @@
+import { setTimeout } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import { Agent } from 'undici'
+import { ANY_ADDRESS } from '../lib/address.ts'
+import { Kubernetes } from '../lib/kubernetes/client.ts'
+import { createLog } from '../lib/log.ts'
+import { Metrics } from '../lib/metrics.ts'
+import { aborted, readEnvironment, stopSignal } from '../lib/program.ts'
+import { ClusterDirectory } from './cluster-directory.ts'
+import { gatewayConfig } from './config.ts'
+import { createGateway } from './gateway.ts'
+import { StaticFiles } from './static-files.ts'
+
+/** Ingress controllers go on sending to a pod for a moment after it is told to stop. */
+const DEREGISTRATION_MS = 5000
+
+const config = readEnvironment(gatewayConfig)
+const log = createLog('gateway', config.logLevel)
+const stop = stopSignal()
+const metrics = new Metrics()
+let ready = false
+await metrics.serve(config.metricsPort, () => ready)
+
+const directory = new ClusterDirectory(Kubernetes.fromEnvironment(), config, log)
+const files = await StaticFiles.open(fileURLToPath(new URL('static', import.meta.url)))
+const gateway = createGateway({
+  directory,
+  files,
+  network: new Agent(),
+  metrics,
+  log,
+  requestTimeoutMs: config.requestTimeoutMs,
+})
+await Promise.race([directory.synced, aborted(stop)])
+await gateway.listen({ port: config.httpPort, host: ANY_ADDRESS })
+ready = true
+log.info('serving')
+
+await aborted(stop)
+await setTimeout(DEREGISTRATION_MS)
+await gateway.close()
+process.exit()

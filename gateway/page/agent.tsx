@@ -1,0 +1,50 @@
+import { useRef } from 'preact/hooks'
+import { LOGIN_PAGE, PAGE_STATUS } from '../../lib/routes.ts'
+import { Frame } from './frame.tsx'
+import { usePolled, type Polled } from './polling.ts'
+import { ProviderHint } from './provider-hint.tsx'
+import type { PageStatus } from './status.ts'
+
+export function Agent() {
+  const status = usePolled<PageStatus>(PAGE_STATUS, ({ value }) => (value?.state === 'Starting' ? 300 : 3000))
+  const running = status?.value?.state === 'Running'
+  // Once shown, the frame stays through any trouble: it may hold a half-written prompt.
+  const dataDir = useRef<string | undefined>(undefined)
+  if (running) dataDir.current ??= status.value?.dataDir
+  return (
+    <main id="agent" tabIndex={-1}>
+      <div role="status" class={dataDir.current ? 'notice' : 'notice alone'}>
+        {status && !running && <State status={status} />}
+      </div>
+      {running && <ProviderHint />}
+      {dataDir.current && <Frame dataDir={dataDir.current} running={running} />}
+    </main>
+  )
+}
+
+function State({ status: { value, problem } }: { status: Polled<PageStatus> }) {
+  if (problem === 'signed out') {
+    const next = encodeURIComponent(location.pathname + location.search)
+    return (
+      <p>
+        <strong>You are logged out.</strong> <a href={`${LOGIN_PAGE}?next=${next}`}>Log in again</a>
+      </p>
+    )
+  }
+  const [headline, detail] = describe(value, problem)
+  return (
+    <p data-busy={value?.state === 'Starting'}>
+      <strong>{headline}</strong> <span>{detail}</span>
+    </p>
+  )
+}
+
+function describe(status: PageStatus | undefined, problem: Polled<unknown>['problem']): [string, string] {
+  if (problem === 'refused')
+    return ['The agent is no longer open to you.', 'It was switched off, or you are no longer a superuser.']
+  if (!status) return ['The server is not answering.', 'This page will reconnect by itself.']
+  if (status.state === 'Starting') return ['Starting the agent…', 'This takes a few seconds.']
+  if (status.state === 'Suspended')
+    return ['The agent is suspended.', 'A cluster administrator can resume it. Your sessions are kept.']
+  return [`The agent cannot start (${status.reason}).`, status.message]
+}

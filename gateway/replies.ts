@@ -1,0 +1,36 @@
+// The replies that the gateway makes up itself. None of them says anything about the collection.
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http'
+
+export interface Refusal {
+  status: number
+  text: string
+  headers?: OutgoingHttpHeaders
+}
+
+export const BAD_REQUEST: Refusal = { status: 400, text: 'The request has a malformed host or path.' }
+export const NOT_FOUND: Refusal = { status: 404, text: 'Not found.' }
+export const UNKNOWN_HOST: Refusal = { status: 404, text: 'No AgentRuntime serves this host.' }
+export const FORBIDDEN: Refusal = { status: 403, text: "The agent is only for ArchiveBox's superusers." }
+export const CROSS_ORIGIN: Refusal = { status: 403, text: 'The agent takes no changes from other sites.' }
+export const UNAVAILABLE: Refusal = {
+  status: 503,
+  text: 'The agent is unavailable. Try again shortly.',
+  headers: { 'retry-after': '2' },
+}
+
+export const redirect = (location: string): Refusal => ({ status: 302, text: '', headers: { location } })
+
+/** Sends the reply, or cuts the connection if another reply has begun, so that a truncated body never looks whole. */
+export function refuse(response: ServerResponse, { status, text, headers }: Refusal): void {
+  if (response.headersSent) return void response.destroy()
+  response
+    .writeHead(status, {
+      'content-type': 'text/plain; charset=utf-8',
+      'cache-control': 'no-store',
+      'x-content-type-options': 'nosniff',
+      // What is left of the request's body would otherwise block the connection.
+      ...(response.req.destroyed && !response.req.complete && { connection: 'close' }),
+      ...headers,
+    })
+    .end(text && `${text}\n`)
+}

@@ -1,0 +1,56 @@
+// What the controller and gateway agree on with the supervisor in an agent's pod.
+import type { Dispatcher } from 'undici'
+import { z } from 'zod'
+
+export const OPENCODE_PORT = 4096
+export const SUPERVISOR_PORT = 4097
+export const READY_PATH = '/ready'
+
+export const SETTINGS_DIR = '/etc/archivebox-agent'
+export const SETTINGS_FILE = 'settings.json'
+
+export const agentSettings = z.object({
+  dataDir: z.string(),
+  /** ArchiveBox's address inside the cluster. */
+  archiveboxOrigin: z.string(),
+  urls: z.object({ base: z.string(), admin: z.string(), api: z.string() }),
+  config: z.looseObject({ instructions: z.array(z.string()).optional(), plugin: z.array(z.unknown()).optional() }),
+  instructions: z.string(),
+  allowKeylessProvider: z.boolean(),
+  allowSharing: z.boolean(),
+})
+export type AgentSettings = z.infer<typeof agentSettings>
+
+/** The supervisor's exit status when it leaves because ArchiveBox has gone. */
+export const EXIT_ARCHIVEBOX_GONE = 3
+
+/** The pod is not trusted, so it reports one of these words and never text of its own. */
+export const agentHealth = z.enum([
+  'Ready',
+  'Starting',
+  'OpenCodeFailing',
+  'OpenCodeConfigInvalid',
+  'CollectionUninitialised',
+  'CollectionUnwritable',
+])
+export type AgentHealth = z.infer<typeof agentHealth>
+
+/** The reply at READY_PATH, with status 200 when the health is `Ready` and 503 otherwise. */
+export const HEALTH_HEADER = 'x-agent-health'
+export const POD_HEADER = 'x-agent-pod'
+
+/** Gives undefined when nothing answers there, or another pod does. */
+export async function askHealth(
+  dispatcher: Dispatcher,
+  origin: string,
+  podUid: string,
+): Promise<AgentHealth | undefined> {
+  try {
+    const signal = AbortSignal.timeout(2000)
+    const { headers, body } = await dispatcher.request({ origin, path: READY_PATH, method: 'GET', signal })
+    await body.dump()
+    return headers[POD_HEADER] === podUid ? agentHealth.parse(headers[HEALTH_HEADER]) : undefined
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,25 @@
+import { access, constants, mkdir, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import { ifMissing } from './files.ts'
+import { ensureIgnoreFile } from './ignore-file.ts'
+import { skipPluginDownload } from './plugin-download.ts'
+import { stateFolder } from './state-folder.ts'
+
+/** `archivebox init` leaves these; a PostgreSQL collection has no index file. */
+const MARKERS = ['index.sqlite3', 'ArchiveBox.conf']
+
+/** Nothing is written before this holds, because `archivebox init` refuses a folder with strange files in it. */
+export async function isCollection(dataDir: string): Promise<boolean> {
+  const found = await Promise.all(MARKERS.map((name) => stat(join(dataDir, name)).catch(ifMissing)))
+  return found.some(Boolean)
+}
+
+export async function prepareCollection(dataDir: string): Promise<void> {
+  const state = stateFolder(dataDir)
+  for (const folder of [...Object.values(state.variables), state.openCodeConfig]) {
+    await mkdir(folder, { recursive: true })
+    await access(folder, constants.W_OK)
+  }
+  await ensureIgnoreFile(dataDir)
+  await skipPluginDownload(state.openCodeConfig)
+}

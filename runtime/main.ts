@@ -1,0 +1,44 @@
+import { readFile } from 'node:fs/promises'
+import { z } from 'zod'
+import {
+  agentSettings,
+  EXIT_ARCHIVEBOX_GONE,
+  OPENCODE_PORT,
+  SETTINGS_DIR,
+  SETTINGS_FILE,
+  SUPERVISOR_PORT,
+} from '../lib/agent-protocol.ts'
+import { openCodePassword } from '../lib/credentials.ts'
+import { createLog, logLevel } from '../lib/log.ts'
+import { port, readEnvironment, stopSignal } from '../lib/program.ts'
+import { whenArchiveBoxIsGone } from './archivebox-watch.ts'
+import { serveHealth } from './health-server.ts'
+import { Supervisor } from './supervisor.ts'
+
+// All under one prefix, because the rest of the environment belongs to the administrator and goes to OpenCode.
+const env = readEnvironment(
+  z.object({
+    ARCHIVEBOX_AGENT_KEY: z.string().min(1),
+    ARCHIVEBOX_AGENT_POD_UID: z.string().min(1),
+    ARCHIVEBOX_AGENT_SETTINGS: z.string().default(`${SETTINGS_DIR}/${SETTINGS_FILE}`),
+    ARCHIVEBOX_AGENT_OPENCODE_PORT: port.default(OPENCODE_PORT),
+    ARCHIVEBOX_AGENT_SUPERVISOR_PORT: port.default(SUPERVISOR_PORT),
+    ARCHIVEBOX_AGENT_GONE_SECONDS: z.coerce.number().positive().default(120),
+    ARCHIVEBOX_AGENT_HUNG_SECONDS: z.coerce.number().positive().default(90),
+    ARCHIVEBOX_AGENT_LOG_LEVEL: logLevel,
+  }),
+)
+const log = createLog('supervisor', env.ARCHIVEBOX_AGENT_LOG_LEVEL)
+const settings = agentSettings.parse(JSON.parse(await readFile(env.ARCHIVEBOX_AGENT_SETTINGS, 'utf8')))
+const supervisor = new Supervisor({
+  settings,
+  inherited: process.env,
+  port: env.ARCHIVEBOX_AGENT_OPENCODE_PORT,
+  password: openCodePassword(env.ARCHIVEBOX_AGENT_KEY, env.ARCHIVEBOX_AGENT_POD_UID),
+  hungMs: env.ARCHIVEBOX_AGENT_HUNG_SECONDS * 1000,
+  log,
+})
+const gone = whenArchiveBoxIsGone(settings.archiveboxOrigin, env.ARCHIVEBOX_AGENT_GONE_SECONDS * 1000, log)
+await serveHealth(env.ARCHIVEBOX_AGENT_SUPERVISOR_PORT, env.ARCHIVEBOX_AGENT_POD_UID, () => supervisor.health)
+await supervisor.run(AbortSignal.any([stopSignal(), gone]))
+process.exit(gone.aborted ? EXIT_ARCHIVEBOX_GONE : 0)

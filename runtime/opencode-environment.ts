@@ -1,0 +1,63 @@
+// All that the runtime imposes on OpenCode travels in its environment, which outranks the user's files and leaves them alone.
+import { writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { AgentSettings } from '../lib/agent-protocol.ts'
+import { OPENCODE_USER } from '../lib/credentials.ts'
+import { HOSTED_PROVIDER, type Providers } from './hosted-provider.ts'
+import { stateFolder } from './state-folder.ts'
+
+/** The bundle of opencode-plugin.ts, which the build puts beside this program. */
+const PLUGIN = new URL('opencode-plugin.js', import.meta.url).href
+
+const instructionsFile = (): string => join(tmpdir(), 'archivebox-agent-instructions.md')
+
+/** In a file, since OpenCode would expand `{env:...}` and `{file:...}` in configuration text. */
+export const writeInstructions = ({ instructions }: AgentSettings): Promise<void> =>
+  writeFile(instructionsFile(), instructions)
+
+function openCodeConfig(settings: AgentSettings): object {
+  const { config, dataDir } = settings
+  const providers = (config.provider ?? {}) as Providers
+  // No model until the plugin has seen a key, so a plugin that fails to load lets nothing out.
+  const closed = { provider: { ...providers, [HOSTED_PROVIDER]: { ...providers[HOSTED_PROVIDER], whitelist: [] } } }
+  return {
+    ...config,
+    snapshot: false,
+    autoupdate: false,
+    instructions: [stateFolder(dataDir).skill, instructionsFile(), ...(config.instructions ?? [])],
+    plugin: [PLUGIN, ...(config.plugin ?? [])],
+    ...(!settings.allowSharing && { share: 'disabled' }),
+    ...(!settings.allowKeylessProvider && closed),
+  }
+}
+
+export function openCodeEnvironment(
+  settings: AgentSettings,
+  inherited: NodeJS.ProcessEnv,
+  password: string,
+): NodeJS.ProcessEnv {
+  const { dataDir, urls } = settings
+  return {
+    SHELL: '/bin/bash',
+    // spec.env may switch these two downloads back on.
+    OPENCODE_DISABLE_MODELS_FETCH: 'true',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: 'true',
+    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !name.startsWith('ARCHIVEBOX_AGENT_'))),
+    ...stateFolder(dataDir).variables,
+    ARCHIVEBOX_BASE_URL: urls.base,
+    ARCHIVEBOX_ADMIN_URL: urls.admin,
+    ARCHIVEBOX_API_URL: urls.api,
+    BROWSER: 'false',
+    // OpenCode finds .git by itself and then runs git there, so a ceiling alone does not stop it.
+    GIT_DIR: '/dev/null',
+    GIT_CEILING_DIRECTORIES: dataDir,
+    OPENCODE_DISABLE_AUTOUPDATE: 'true',
+    OPENCODE_DISABLE_FFF: 'true',
+    OPENCODE_DISABLE_PROJECT_CONFIG: 'true',
+    OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: 'true',
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(openCodeConfig(settings)),
+    OPENCODE_SERVER_USERNAME: OPENCODE_USER,
+    OPENCODE_SERVER_PASSWORD: password,
+  }
+}

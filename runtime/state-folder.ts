@@ -1,0 +1,18 @@
+import { join } from 'node:path'
+
+/** The stock plugin's layout, so that sessions and logins move between it and this runtime in both directions. */
+export function stateFolder(dataDir: string) {
+  const root = join(dataDir, 'opencode')
+  return {
+    root,
+    openCodeConfig: join(root, 'config', 'opencode'),
+    skill: join(root, 'SKILL.md'),
+    variables: {
+      HOME: join(root, 'home'),
+      XDG_CONFIG_HOME: join(root, 'config'),
+      XDG_DATA_HOME: join(root, 'data'),
+      XDG_STATE_HOME: join(root, 'state'),
+      XDG_CACHE_HOME: join(root, 'cache'),
+    },
+  }
+}

@@ -1,0 +1,139 @@
+import { randomUUID } from 'node:crypto'
+import { createInterface } from 'node:readline'
+import { execa } from 'execa'
+import { ANY_ADDRESS } from '../lib/address.ts'
+import type { AgentHealth, AgentSettings } from '../lib/agent-protocol.ts'
+import { basicAuthorization } from '../lib/credentials.ts'
+import type { Logger } from '../lib/log.ts'
+import { pause } from '../lib/program.ts'
+import { isCollection, prepareCollection } from './collection.ts'
+import { RUN_VARIABLE, stopDescendants } from './descendants.ts'
+import { openCodeEnvironment, writeInstructions } from './opencode-environment.ts'
+import { OpenCodeOutput } from './opencode-output.ts'
+import { poll } from './poll.ts'
+
+const FIRST_RESTART_MS = 250
+const LAST_RESTART_MS = 10_000
+/** A run that lasts this long resets the backoff. */
+const STEADY_MS = 60_000
+const CHECK_EVERY_MS = 2000
+const CHECK_TIMEOUT_MS = 10_000
+
+export interface SupervisorOptions {
+  settings: AgentSettings
+  inherited: NodeJS.ProcessEnv
+  port: number
+  password: string
+  /** How long OpenCode may stay silent before it is restarted. */
+  hungMs: number
+  log: Logger
+}
+
+/** Keeps one OpenCode server running on the collection, and knows whether it can serve. */
+export class Supervisor {
+  health: AgentHealth = 'Starting'
+  readonly #options: SupervisorOptions
+
+  constructor(options: SupervisorOptions) {
+    this.#options = options
+  }
+
+  /** Resolves once the signal has aborted and nothing that OpenCode started is left. */
+  async run(stop: AbortSignal): Promise<void> {
+    let delay = FIRST_RESTART_MS
+    while (!stop.aborted) {
+      const began = performance.now()
+      if (await this.#prepare()) await this.#serve(stop)
+      if (performance.now() - began > STEADY_MS) delay = FIRST_RESTART_MS
+      await pause(delay, stop)
+      delay = Math.min(delay * 2, LAST_RESTART_MS)
+    }
+  }
+
+  async #prepare(): Promise<boolean> {
+    const { settings, log } = this.#options
+    try {
+      if (await isCollection(settings.dataDir)) {
+        await Promise.all([prepareCollection(settings.dataDir), writeInstructions(settings)])
+        return true
+      }
+      log.error(`${settings.dataDir} holds no ArchiveBox collection`)
+      this.health = 'CollectionUninitialised'
+    } catch (error) {
+      log.error({ err: error }, 'cannot write to the collection')
+      this.health = 'CollectionUnwritable'
+    }
+    return false
+  }
+
+  async #serve(stop: AbortSignal): Promise<void> {
+    const { settings, inherited, port, password, log } = this.#options
+    const run = randomUUID()
+    const opencode = execa(
+      'opencode',
+      ['serve', '--hostname', ANY_ADDRESS, '--port', String(port), '--print-logs', '--log-level', 'WARN'],
+      {
+        cwd: settings.dataDir,
+        env: { ...openCodeEnvironment(settings, inherited, password), [RUN_VARIABLE]: run },
+        extendEnv: false,
+        stdin: 'ignore',
+        buffer: false,
+        reject: false,
+        // The supervisor stops it, together with its children.
+        cleanup: false,
+      },
+    )
+    const output = new OpenCodeOutput(log)
+    createInterface(opencode.stderr).on('line', (line) => output.add(line))
+    const ended = new AbortController()
+    const listening = Promise.withResolvers<undefined>()
+    // Not the promise: that also waits for the output, which a surviving child may hold open.
+    for (const event of ['exit', 'error']) opencode.nodeChildProcess.once(event, () => ended.abort())
+    opencode.stdout.once('data', listening.resolve)
+    const over = AbortSignal.any([stop, ended.signal])
+    // OpenCode opens its port before it answers, and drops what arrives in between. It prints a line once it serves.
+    await Promise.race([listening.promise, pause(CHECK_TIMEOUT_MS, over)])
+    const found = await this.#watch(over, output)
+    const served = this.health === 'Ready'
+    if (served) this.health = 'Starting'
+
+    await stopDescendants(run)
+    // Something that cleared its environment may still hold these open.
+    opencode.stdout.destroy()
+    opencode.stderr.destroy()
+    const { exitCode, signal, code } = await opencode
+    if (stop.aborted) return
+    log.warn({ exitCode, signal, code }, 'OpenCode will be started again')
+    this.health = output.refusedConfig ? 'OpenCodeConfigInvalid' : (found ?? (served ? 'Starting' : 'OpenCodeFailing'))
+  }
+
+  /** Keeps `health` true to what OpenCode does. Returns when the signal aborts, or with the reason for a restart. */
+  async #watch(over: AbortSignal, output: OpenCodeOutput): Promise<AgentHealth | undefined> {
+    const { port, password, hungMs, log } = this.#options
+    // /global/health stays 200 with a broken configuration or a hung plugin install. Listing sessions does not.
+    const url = `http://127.0.0.1:${port}/session?limit=1`
+    let answered = performance.now()
+    let served = false
+    for (;;) {
+      const reply = await poll(url, Math.min(CHECK_TIMEOUT_MS, hungMs), basicAuthorization(password), over)
+      if (over.aborted) return undefined
+      if (reply?.status === 200) {
+        if (this.health !== 'Ready') log.info('OpenCode is ready')
+        this.health = 'Ready'
+        answered = performance.now()
+        served = true
+      } else if (reply?.status === 400) {
+        // OpenCode remembers a failed load, so only a new process sees the mended file.
+        output.add(reply.body)
+        return 'OpenCodeConfigInvalid'
+      } else {
+        if (served || reply) this.health = 'OpenCodeFailing'
+        if (performance.now() - answered > hungMs) {
+          log.error({ status: reply?.status }, `OpenCode has not served for ${hungMs / 1000} s`)
+          return 'OpenCodeFailing'
+        }
+      }
+      await pause(served || reply ? CHECK_EVERY_MS : 100, over)
+    }
+  }
+}

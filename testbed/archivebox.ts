@@ -1,0 +1,179 @@
+// ArchiveBox as an administrator already runs it: a claim, a Deployment and a Service.
+import type { V1Container, V1PodSpec } from '@kubernetes/client-node'
+import { execa } from 'execa'
+import { API_VERSION } from '../crds/names.ts'
+import { VOLUMES, type Cluster } from './cluster.ts'
+import { FIXTURES_ORIGIN } from './fixtures.ts'
+import { Kubectl } from './kubectl.ts'
+
+export const RELEASES = { current: '0.9.74rc408', earlier: '0.9.73' }
+export const archiveBoxImage = (release: string): string => `archivebox/archivebox:${release}`
+
+export interface ArchiveBoxOptions {
+  /** Of the namespace, and of each object in it. */
+  name: string
+  release: string
+  env: Record<string, string>
+  pod?: Partial<V1PodSpec>
+  container?: Partial<V1Container>
+  labels?: Record<string, string>
+}
+
+export class ArchiveBox {
+  readonly name: string
+  readonly #options: ArchiveBoxOptions
+  readonly #onNode: Cluster['onNode']
+  readonly #kubectl: Kubectl
+
+  constructor(cluster: Pick<Cluster, 'kubeconfig' | 'onNode'>, options: ArchiveBoxOptions) {
+    this.name = options.name
+    this.#options = options
+    this.#onNode = cluster.onNode
+    this.#kubectl = new Kubectl(cluster.kubeconfig)
+  }
+
+  async install(): Promise<void> {
+    const { name } = this
+    const [program, ...args] = this.#onNode
+    await execa(program, [...args, 'mkdir', '-p', '-m', '777', `${VOLUMES}/${name}`])
+    const metadata = { name }
+    const storage = { storage: '10Gi' }
+    const volume = { accessModes: ['ReadWriteOnce'], storageClassName: 'manual' }
+    await this.#kubectl.createNamespace(
+      name,
+      this.#options.pod?.securityContext?.runAsNonRoot ? 'restricted' : 'baseline',
+    )
+    await this.#kubectl.apply(
+      name,
+      {
+        apiVersion: 'v1',
+        kind: 'PersistentVolume',
+        metadata,
+        spec: { ...volume, capacity: storage, hostPath: { path: `${VOLUMES}/${name}` } },
+      },
+      {
+        apiVersion: 'v1',
+        kind: 'PersistentVolumeClaim',
+        metadata,
+        spec: { ...volume, volumeName: name, resources: { requests: storage } },
+      },
+      {
+        apiVersion: 'v1',
+        kind: 'Service',
+        metadata,
+        spec: { selector: { app: name }, ports: [{ name: 'http', port: 5797, targetPort: 'http' }] },
+      },
+    )
+    await this.deploy()
+  }
+
+  /** Applies the Deployment, with changes to how it was first installed, and waits for it. */
+  async deploy(changes: Partial<ArchiveBoxOptions> = {}): Promise<void> {
+    const { name, release, pod, container, labels } = { ...this.#options, ...changes }
+    const env = Object.entries({ ...this.#options.env, ...changes.env }).map(([name, value]) => ({ name, value }))
+    const archivebox: V1Container = {
+      name: 'archivebox',
+      image: archiveBoxImage(release),
+      env,
+      ports: [{ name: 'http', containerPort: 5797 }],
+      readinessProbe: {
+        httpGet: { path: '/health/', port: 'http' },
+        periodSeconds: 1,
+        timeoutSeconds: 10,
+        failureThreshold: 10,
+      },
+      volumeMounts: [{ name: 'data', mountPath: '/data' }],
+      ...container,
+    }
+    const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: name } }, ...(pod?.volumes ?? [])]
+    const spec = { ...pod, volumes, containers: [archivebox, ...(pod?.containers ?? [])] }
+    await this.#kubectl.apply(name, {
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name },
+      spec: {
+        strategy: { type: 'Recreate' },
+        selector: { matchLabels: { app: name } },
+        template: { metadata: { labels: { app: name, ...labels } }, spec },
+      },
+    })
+    await this.#kubectl.rolledOut(name, name)
+  }
+
+  /** Runs a command in ArchiveBox's container, as ArchiveBox's user. */
+  exec(...command: string[]): Promise<string> {
+    const asUser = this.#options.pod?.securityContext?.runAsUser
+      ? []
+      : ['setpriv', '--reuid=911', '--regid=911', '--init-groups']
+    return this.#kubectl.run([
+      'exec',
+      '--namespace',
+      this.name,
+      `deployment/${this.name}`,
+      '--container=archivebox',
+      '--',
+      ...asUser,
+      ...command,
+    ])
+  }
+
+  /** Creates users, or resets them. */
+  async addUsers(password: string, users: Record<string, { is_superuser: boolean }>): Promise<void> {
+    const script = `
+import json, os
+from django.contrib.auth import get_user_model
+for name, fields in json.loads(os.environ['USERS']).items():
+    user, _ = get_user_model().objects.update_or_create(username=name, defaults={'is_staff': True, 'is_active': True, **fields})
+    user.set_password(os.environ['PASSWORD'])
+    user.save()`
+    await this.exec(
+      'env',
+      `USERS=${JSON.stringify(users)}`,
+      `PASSWORD=${password}`,
+      'archivebox',
+      'manage',
+      'shell',
+      '-c',
+      script,
+    )
+  }
+
+  /** Captures a page of the sample site, and gives the path of the saved HTML. */
+  async capture(page: string): Promise<string> {
+    await this.exec('archivebox', 'add', '--plugins=title,wget', `${FIXTURES_ORIGIN}/${page}.html`)
+    const path = await this.exec(
+      'find',
+      '/data/archive/users',
+      '-type',
+      'f',
+      '-name',
+      `${page}.html`,
+      '-print',
+      '-quit',
+    )
+    if (!path) throw new Error(`ArchiveBox saved no copy of the sample page "${page}".`)
+    return path
+  }
+
+  /** Applies the collection's AgentRuntime. */
+  async addAgent({ archivebox, ...spec }: { archivebox?: object } & Record<string, unknown>): Promise<void> {
+    const { name } = this
+    await this.#kubectl.apply(name, {
+      apiVersion: API_VERSION,
+      kind: 'AgentRuntime',
+      metadata: { name },
+      spec: { archivebox: { service: name, ...archivebox }, ...spec },
+    })
+  }
+
+  async agentReady(): Promise<void> {
+    const { name } = this
+    await this.#kubectl
+      .run(['wait', '--namespace', name, `agentruntime/${name}`, '--for=condition=Ready', '--timeout=150s'])
+      .catch(async () => {
+        throw new Error(
+          `The agent did not become ready:\n${await this.#kubectl.run(['get', 'agentruntime', '--namespace', name, '--output=wide'])}`,
+        )
+      })
+  }
+}

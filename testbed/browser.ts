@@ -1,0 +1,30 @@
+import { execa } from 'execa'
+import { chromium, type Browser, type FrameLocator, type Page } from 'playwright-core'
+import { AGENT_PAGE } from '../lib/routes.ts'
+
+export async function launchBrowser(): Promise<Browser> {
+  const { stdout } = await execa('sh', ['-c', 'command -v chromium'])
+  const args = [
+    '--disable-gpu',
+    '--host-resolver-rules=MAP *.test 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND',
+  ]
+  return chromium.launch({ executablePath: stdout, args })
+}
+
+/** Opens the agent page, and logs in on the page that ArchiveBox shows instead. */
+export async function logIn(page: Page, origin: string, password: string, username = 'admin'): Promise<void> {
+  await page.goto(origin + AGENT_PAGE)
+  await page.locator('[name=username]').fill(username)
+  await page.locator('[name=password]').fill(password)
+  await page.locator('[name=password]').press('Enter')
+  await page.waitForURL((url) => url.pathname === AGENT_PAGE, { waitUntil: 'commit' })
+}
+
+export const openCodeIn = (page: Page): FrameLocator => page.frameLocator('iframe[title=OpenCode]')
+
+export const promptIn = (page: Page) => openCodeIn(page).locator('[contenteditable=true]').first()
+
+export async function sendPrompt(page: Page, text: string): Promise<void> {
+  await promptIn(page).fill(text)
+  await promptIn(page).press('Enter')
+}

@@ -1,0 +1,26 @@
+// Builds the project's images and installs its chart, as an administrator would.
+import type { Cluster } from './cluster.ts'
+import { nodePortService, type Kubectl } from './kubectl.ts'
+
+export const RELEASE = 'archivebox-agent'
+export const GATEWAY_PORT = 30080
+const TAG = 'dev'
+export const OPERATOR_IMAGE = `archivebox-agent/operator:${TAG}`
+
+export async function buildImages(cluster: Cluster): Promise<void> {
+  // One after the other, so that the second finds the first's npm layer.
+  await cluster.buildImage(OPERATOR_IMAGE, 'docker/operator.Dockerfile')
+  await cluster.buildImage(`archivebox-agent/runtime:${TAG}`, 'docker/runtime.Dockerfile')
+}
+
+export async function installOperator(kubectl: Kubectl, values: object = {}): Promise<void> {
+  await kubectl.createNamespace(RELEASE)
+  await kubectl.helm(
+    ['upgrade', '--install', RELEASE, 'charts/archivebox-agent', '--namespace', RELEASE, '--wait', '--values', '-'],
+    JSON.stringify({ image: { tag: TAG }, runtimeImage: { tag: TAG }, ...values }),
+  )
+  await kubectl.apply(
+    RELEASE,
+    nodePortService('outside', { 'app.kubernetes.io/component': 'gateway' }, 'http', GATEWAY_PORT),
+  )
+}

@@ -1,0 +1,56 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { execa } from 'execa'
+import { RELEASES } from '../../testbed/archivebox.ts'
+import { NODE_PORTS, startCluster } from '../../testbed/cluster.ts'
+import { runServer } from '../../testbed/fixtures.ts'
+import { forward } from '../../testbed/forward.ts'
+import { Kubectl } from '../../testbed/kubectl.ts'
+import { step } from '../../testbed/progress.ts'
+import { furnish } from '../../testbed/testbed.ts'
+import { annex, library, PASSWORD } from './collections.ts'
+
+async function installIngress(cluster) {
+  const { stdout } =
+    await execa`openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=ingress.test -days 1 -keyout - -out -`
+  const files = {
+    'server.ts': await readFile(join(import.meta.dirname, 'ingress-server.ts'), 'utf8'),
+    'tls.pem': stdout,
+  }
+  await runServer(new Kubectl(cluster.kubeconfig), 'ingress', files, 8443, NODE_PORTS[2])
+}
+
+/** Fills the cluster, and gives what a test process needs in order to use it. */
+export async function prepare(cluster) {
+  await furnish(cluster, Object.values(RELEASES))
+  const [gateway, fixtures, ingress, spare] = await Promise.all(NODE_PORTS.map((port) => forward(cluster.reach(port))))
+  const bed = {
+    kubeconfig: cluster.kubeconfig,
+    onNode: cluster.onNode,
+    ports: { gateway, fixtures, ingress, spare },
+    samples: {},
+  }
+  const start = async (collection) => {
+    await collection.install()
+    await collection.addAgent(collection.spec)
+    await collection.addUsers(PASSWORD, { admin: { is_superuser: true } })
+    bed.samples[collection.name] = await collection.capture(collection.name)
+    await collection.agentReady()
+  }
+  await step('Starting two collections', () =>
+    Promise.all([installIngress(cluster), start(library(bed)), start(annex(bed))]),
+  )
+  return bed
+}
+
+export default async function setup(project) {
+  if (process.env.TESTBED) return project.provide('bed', JSON.parse(await readFile(process.env.TESTBED, 'utf8')))
+  const cluster = await step('Starting a private cluster', startCluster)
+  try {
+    project.provide('bed', await prepare(cluster))
+  } catch (error) {
+    await cluster.stop()
+    throw error
+  }
+  return () => cluster.stop()
+}
