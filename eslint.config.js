@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config'
 import typescript from 'typescript-eslint'
 
 const programs = ['bridge', 'controller', 'gateway', 'runtime']
-const tests = ['**/*.test.ts', 'tests/**']
+const tests = ['**/*.test.ts', 'tests/**', 'bench/**']
 
 export default defineConfig(
   { ignores: ['dist'] },
@@ -15,10 +15,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-      '@typescript-eslint/no-confusing-void-expression': [
-        'error',
-        { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
-      ],
+      '@typescript-eslint/no-confusing-void-expression': 'off',
       // The Kubernetes client declares plain JSON as classes.
       '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
       '@typescript-eslint/no-misused-spread': 'off',

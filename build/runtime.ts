@@ -1,10 +1,12 @@
-import { copyFile, mkdir } from 'node:fs/promises'
+import { copyFile, mkdir, writeFile } from 'node:fs/promises'
 import { execa } from 'execa'
 import { bundlePrograms } from './bundle.ts'
+import { catalogueWithoutKeylessModels } from './model-catalogue.ts'
 import { OPENCODE_VERSION, openCodeBinary } from './opencode-binary.ts'
 
 export async function buildRuntime(folder: string): Promise<void> {
   await bundlePrograms(folder, { supervisor: 'runtime/main.ts', 'opencode-plugin': 'runtime/opencode-plugin.ts' })
+  await writeFile(`${folder}/models.json`, await catalogueWithoutKeylessModels())
   await mkdir(`${folder}/bin`)
   await copyFile(openCodeBinary(), `${folder}/bin/opencode`)
   const { stdout } = await execa(`${folder}/bin/opencode`, ['--version'])

@@ -128,7 +128,12 @@ const opencode = z.object({
     .boolean()
     .default(false)
     .describe("Offer OpenCode's hosted free models, which need no key. Prompts and files then go to their operators."),
-  allowSharing: z.boolean().default(false).describe("Let sessions be published on OpenCode's site."),
+  allowSharing: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Leave OpenCode's `share` setting to its configuration. The pinned OpenCode publishes no session either way.",
+    ),
 })
 
 const keyReference = z.object({ name: objectName, key: z.string().min(1).max(253), optional: z.boolean().optional() })

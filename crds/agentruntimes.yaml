@@ -331,7 +331,7 @@ spec:
                       type: boolean
                     allowSharing:
                       default: false
-                      description: Let sessions be published on OpenCode's site.
+                      description: Leave OpenCode's `share` setting to its configuration. The pinned OpenCode publishes no session either way.
                       type: boolean
                   x-kubernetes-validations:
                     - rule: self.allowSharing || !has(self.config) || !has(self.config.share) || self.config.share == 'disabled'

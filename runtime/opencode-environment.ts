@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { AgentSettings } from '../lib/agent-protocol.ts'
 import { OPENCODE_USER } from '../lib/credentials.ts'
-import { HOSTED_PROVIDER, type Providers } from './hosted-provider.ts'
 import { stateFolder } from './state-folder.ts'
 
-/** The bundle of opencode-plugin.ts, which the build puts beside this program. */
-const PLUGIN = new URL('opencode-plugin.js', import.meta.url).href
+// The build puts both beside this program.
+const PLUGIN = join(import.meta.dirname, 'opencode-plugin.js')
+const CATALOGUE_WITHOUT_KEYLESS_MODELS = join(import.meta.dirname, 'models.json')
 
 const instructionsFile = (): string => join(tmpdir(), 'archivebox-agent-instructions.md')
 
@@ -18,17 +18,13 @@ export const writeInstructions = ({ instructions }: AgentSettings): Promise<void
 
 function openCodeConfig(settings: AgentSettings): object {
   const { config, dataDir } = settings
-  const providers = (config.provider ?? {}) as Providers
-  // No model until the plugin has seen a key, so a plugin that fails to load lets nothing out.
-  const closed = { provider: { ...providers, [HOSTED_PROVIDER]: { ...providers[HOSTED_PROVIDER], whitelist: [] } } }
   return {
     ...config,
     snapshot: false,
     autoupdate: false,
     instructions: [stateFolder(dataDir).skill, instructionsFile(), ...(config.instructions ?? [])],
-    plugin: [PLUGIN, ...(config.plugin ?? [])],
+    plugin: [`file://${PLUGIN}`, ...(config.plugin ?? [])],
     ...(!settings.allowSharing && { share: 'disabled' }),
-    ...(!settings.allowKeylessProvider && closed),
   }
 }
 
@@ -40,9 +36,6 @@ export function openCodeEnvironment(
   const { dataDir, urls } = settings
   return {
     SHELL: '/bin/bash',
-    // spec.env may switch these two downloads back on.
-    OPENCODE_DISABLE_MODELS_FETCH: 'true',
-    OPENCODE_DISABLE_LSP_DOWNLOAD: 'true',
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !name.startsWith('ARCHIVEBOX_AGENT_'))),
     ...stateFolder(dataDir).variables,
     ARCHIVEBOX_BASE_URL: urls.base,
@@ -54,8 +47,11 @@ export function openCodeEnvironment(
     GIT_CEILING_DIRECTORIES: dataDir,
     OPENCODE_DISABLE_AUTOUPDATE: 'true',
     OPENCODE_DISABLE_FFF: 'true',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: 'true',
+    OPENCODE_DISABLE_MODELS_FETCH: 'true',
     OPENCODE_DISABLE_PROJECT_CONFIG: 'true',
     OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: 'true',
+    ...(!settings.allowKeylessProvider && { OPENCODE_MODELS_PATH: CATALOGUE_WITHOUT_KEYLESS_MODELS }),
     OPENCODE_CONFIG_CONTENT: JSON.stringify(openCodeConfig(settings)),
     OPENCODE_SERVER_USERNAME: OPENCODE_USER,
     OPENCODE_SERVER_PASSWORD: password,

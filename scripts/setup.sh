@@ -60,11 +60,16 @@ need_browser() { need_system chromium=chromium; }
 
 # Chooses how testbed/cluster.ts gets its cluster: k3s where a Docker engine answers, else onenode.
 need_cluster() {
-  need_helm
   if docker info >/dev/null 2>&1; then
+    need_helm
     export TESTBED_DRIVER=k3s
-    return
+  else
+    need_onenode
   fi
+}
+
+need_onenode() {
+  need_helm
   [ "$(uname -s)" = Linux ] && [ "$(id -u)" = 0 ] ||
     fail "A cluster needs a running Docker engine, or root on Debian or Ubuntu. Start Docker, or run this as root."
   export TESTBED_DRIVER=onenode

@@ -35,7 +35,10 @@ export class ArchiveBox {
   async install(): Promise<void> {
     const { name } = this
     const [program, ...args] = this.#onNode
-    await execa(program, [...args, 'mkdir', '-p', '-m', '777', `${VOLUMES}/${name}`])
+    const subPaths = this.#options.container?.volumeMounts?.flatMap(({ subPath }) => subPath ?? []) ?? []
+    const folders = ['', ...subPaths].map((subPath) => `${VOLUMES}/${name}/${subPath}`)
+    await execa(program, [...args, 'mkdir', '-p', ...folders])
+    await execa(program, [...args, 'chown', String(this.#options.pod?.securityContext?.runAsUser ?? 0), ...folders])
     const metadata = { name }
     const storage = { storage: '10Gi' }
     const volume = { accessModes: ['ReadWriteOnce'], storageClassName: 'manual' }

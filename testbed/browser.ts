@@ -20,11 +20,13 @@ export async function logIn(page: Page, origin: string, password: string, userna
   await page.waitForURL((url) => url.pathname === AGENT_PAGE, { waitUntil: 'commit' })
 }
 
-export const openCodeIn = (page: Page): FrameLocator => page.frameLocator('iframe[title=OpenCode]')
+export const openCodeIn = (page: Page): FrameLocator => page.frameLocator('iframe[title^=OpenCode]')
 
 export const promptIn = (page: Page) => openCodeIn(page).locator('[contenteditable=true]').first()
 
 export async function sendPrompt(page: Page, text: string): Promise<void> {
+  // OpenCode sends nothing until it has loaded its list of models.
+  await openCodeIn(page).getByRole('button', { name: 'Scripted model' }).waitFor()
   await promptIn(page).fill(text)
   await promptIn(page).press('Enter')
 }

@@ -6,7 +6,7 @@ import { startOneNode } from './onenode.ts'
 
 /** The NodePorts that can be reached from this machine. */
 export const NODE_PORTS = Array.from({ length: 8 }, (_, index) => 30080 + index)
-/** A folder on the node that anyone may write to. */
+/** Where the node keeps the collections' volumes. */
 export const VOLUMES = '/var/lib/kubelet/collections'
 
 export interface Cluster {

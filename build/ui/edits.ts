@@ -51,6 +51,12 @@ export const ENTRY_EDITS: Edit[] = [
     replace: 'new URL($2.replace(/\\/$$/,"")+$1)',
   },
   {
+    // A restart at the wrong moment would otherwise leave the tab on an API that ignores the runtime's configuration.
+    purpose: 'assume the first-generation API when protocol detection gets no answer',
+    find: pattern('(NAME\\.healthy===!0\\?"v1":)"v2"'),
+    replace: '$1"v1"',
+  },
+  {
     purpose: "let a session's tab open in a new window",
     find: pattern('(get href\\(\\)\\{return )(NAME\\(NAME\\.tab\\))'),
     replace: `$1"${MOUNT}"+$2`,

@@ -5,8 +5,10 @@ import { usePolled, type Polled } from './polling.ts'
 import { ProviderHint } from './provider-hint.tsx'
 import type { PageStatus } from './status.ts'
 
+const POLL_MS = { Starting: 250, Waiting: 1000, Suspended: 3000, Running: 3000 }
+
 export function Agent() {
-  const status = usePolled<PageStatus>(PAGE_STATUS, ({ value }) => (value?.state === 'Starting' ? 300 : 3000))
+  const status = usePolled<PageStatus>(PAGE_STATUS, ({ value }) => (value ? POLL_MS[value.state] : POLL_MS.Running))
   const running = status?.value?.state === 'Running'
   // Once shown, the frame stays through any trouble: it may hold a half-written prompt.
   const dataDir = useRef<string | undefined>(undefined)

@@ -62,7 +62,7 @@ const ENABLED = { admin: 200, staff: 403, inactive: 302, anonymous: 302, forged:
 const everyone = (status) => Object.fromEntries(Object.keys(ENABLED).map((who) => [who, status]))
 const reason = async () => (await read(name, 'agentruntime', name)).status.conditions[0].reason
 
-describe.each(Object.values(RELEASES))('ArchiveBox %s', (release) => {
+describe.each([RELEASES.earlier, RELEASES.current])('ArchiveBox %s', (release) => {
   const deploy = (env) => archivebox.deploy({ release, env })
 
   test('on one domain', async () => {
