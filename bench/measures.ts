@@ -6,9 +6,9 @@ import { launchBrowser, openCodeIn } from '../testbed/browser.ts'
 async function requestsPerSecond({ user, address, onNode }, path, connections) {
   const headers = Object.entries(user.headers({ 'accept-encoding': 'gzip, br' })).flatMap(([name, value]) => [
     '-H',
-    `${name}: ${value}`,
+    `${name.replace('host', 'Host')}: ${value}`,
   ])
-  // wrk counts a redirect as a success.
+  // wrk adds a Host of its own unless it is given one in that spelling, and counts a redirect as a success.
   if ((await user.request(path)).status !== 200) throw new Error(`${path} is not served.`)
   const { stdout } = await onNode('wrk', '-t1', `-c${connections}`, '-d5s', '--timeout=10s', ...headers, address + path)
   if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(stdout)

@@ -1,8 +1,12 @@
 import { writeFile } from 'node:fs/promises'
-import { build } from 'esbuild'
+import { build, type BuildOptions } from 'esbuild'
 
 /** Bundles each program with its libraries into `<folder>/<name>.js`, so that an image needs no node_modules. */
-export async function bundlePrograms(folder: string, entryPoints: Record<string, string>): Promise<void> {
+export async function bundlePrograms(
+  folder: string,
+  entryPoints: Record<string, string>,
+  options: BuildOptions = {},
+): Promise<void> {
   await build({
     entryPoints,
     outdir: folder,
@@ -15,6 +19,7 @@ export async function bundlePrograms(folder: string, entryPoints: Record<string,
       js: "import { createRequire as createBundleRequire } from 'node:module'\nconst require = createBundleRequire(import.meta.url)",
     },
     logLevel: 'warning',
+    ...options,
   })
   await writeFile(`${folder}/package.json`, '{ "type": "module" }\n')
 }

@@ -27,13 +27,13 @@ export async function agentPage(): Promise<Source[]> {
         'content-security-policy': POLICY,
         'x-frame-options': 'DENY',
       },
-      eager: true,
+      compression: 'best' as const,
     },
     ...outputFiles.map(({ path, contents }) => ({
       path: `${PAGE_FILES}/${basename(path)}`,
       content: Buffer.from(contents),
       headers: { 'content-type': TYPES[extname(path)] ?? 'application/octet-stream', 'cache-control': REVALIDATED },
-      eager: true,
+      compression: 'best' as const,
     })),
   ]
 }

@@ -4,13 +4,14 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { brotliCompress, constants, gzip } from 'node:zlib'
 import { MANIFEST_FILE, type Encoding, type Manifest, type StaticFile } from '../gateway/static-files.ts'
+import { OPENCODE_VERSION } from './opencode-binary.ts'
 
 export interface Source {
   path: string
   content: Buffer
   headers: Record<string, string>
-  /** A first visit waits for it, so it is worth the slowest, smallest compression. */
-  eager: boolean
+  /** `best` is slow, and worth it for what a first visit waits for. */
+  compression: 'best' | 'quick' | 'none'
 }
 
 /** The same as the stock plugin's. Names cannot be trusted for longer: our edits change files that keep theirs. */
@@ -19,10 +20,12 @@ export const REVALIDATED = 'private, no-cache'
 
 const COMPRESSIBLE = /^text\/|javascript|json|svg|wasm|ttf/
 
-async function encode({ content, headers, eager }: Source): Promise<[Encoding, Buffer][]> {
-  if (!COMPRESSIBLE.test(headers['content-type'] ?? '')) return [['identity', content]]
+async function encode({ content, headers, compression }: Source): Promise<[Encoding, Buffer][]> {
+  if (compression === 'none' || !COMPRESSIBLE.test(headers['content-type'] ?? '')) return [['identity', content]]
   const [br, zipped] = await Promise.all([
-    promisify(brotliCompress)(content, { params: { [constants.BROTLI_PARAM_QUALITY]: eager ? 11 : 6 } }),
+    promisify(brotliCompress)(content, {
+      params: { [constants.BROTLI_PARAM_QUALITY]: compression === 'best' ? 11 : 6 },
+    }),
     promisify(gzip)(content, { level: 9 }),
   ])
   return [
@@ -34,12 +37,23 @@ async function encode({ content, headers, eager }: Source): Promise<[Encoding, B
 
 export async function writeStaticFiles(folder: string, sources: Source[], apiRoots: string[]): Promise<void> {
   await mkdir(folder, { recursive: true })
+  const written = new Set<string>()
   const entries = sources.map(async (source): Promise<[string, StaticFile]> => {
     const digest = createHash('sha256').update(source.content).digest('hex').slice(0, 20)
     const encoded = await encode(source)
-    for (const [encoding, content] of encoded) await writeFile(`${folder}/${digest}.${encoding}`, content)
+    for (const [encoding, content] of encoded) {
+      const file = `${folder}/${digest}.${encoding}`
+      // Most of the UI is the same with and without the edits.
+      if (written.has(file)) continue
+      written.add(file)
+      await writeFile(file, content)
+    }
     return [source.path, { digest, encodings: encoded.map(([encoding]) => encoding), headers: source.headers }]
   })
-  const manifest: Manifest = { files: Object.fromEntries(await Promise.all(entries)), apiRoots }
+  const manifest: Manifest = {
+    files: Object.fromEntries(await Promise.all(entries)),
+    apiRoots,
+    openCodeVersion: OPENCODE_VERSION,
+  }
   await writeFile(`${folder}/${MANIFEST_FILE}`, JSON.stringify(manifest))
 }

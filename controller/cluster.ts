@@ -1,4 +1,11 @@
-import type { V1ConfigMap, V1EndpointSlice, V1Pod, V1Secret, V1Service } from '@kubernetes/client-node'
+import type {
+  V1ConfigMap,
+  V1EndpointSlice,
+  V1MutatingWebhookConfiguration,
+  V1Pod,
+  V1Secret,
+  V1Service,
+} from '@kubernetes/client-node'
 import type { Dispatcher } from 'undici'
 import type { AgentRuntime } from '../crds/agent-runtime.ts'
 import { AGENT_LABEL, OWNER_LABEL } from '../crds/names.ts'
@@ -6,9 +13,18 @@ import { operatorKeyName } from '../lib/credentials.ts'
 import { hostsName } from '../lib/hosts.ts'
 import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
 import type { Kubernetes } from '../lib/kubernetes/client.ts'
-import { AgentRuntimes, ConfigMaps, EndpointSlices, Pods, Secrets, Services } from '../lib/kubernetes/resources.ts'
+import {
+  AgentRuntimes,
+  ConfigMaps,
+  EndpointSlices,
+  Pods,
+  Secrets,
+  Services,
+  WebhookConfigurations,
+} from '../lib/kubernetes/resources.ts'
 import type { Logger } from '../lib/log.ts'
 import type { ControllerConfig } from './config.ts'
+import { webhookName } from './injection/names.ts'
 
 /**
  * All that a reconcile may read or change. ArchiveBox's pods are not cached, since that would mean caching every
@@ -19,29 +35,41 @@ export class Cluster extends Caches {
   readonly network: Dispatcher
   readonly config: ControllerConfig
   readonly log: Logger
+  readonly bridgeCode: string
   readonly runtimes: Cache<AgentRuntime>
   readonly agentPods: Cache<V1Pod>
-  readonly settings: Cache<V1ConfigMap>
+  readonly configMaps: Cache<V1ConfigMap>
   readonly services: Cache<V1Service>
   readonly endpointSlices: Cache<V1EndpointSlice>
   readonly hosts: Cache<V1ConfigMap>
   readonly operatorKey: Cache<V1Secret>
+  readonly webhookSecret: Cache<V1Secret>
+  readonly webhookConfiguration: Cache<V1MutatingWebhookConfiguration>
   readonly #turns = new Map<string, Promise<unknown>>()
 
-  constructor(api: Kubernetes, network: Dispatcher, config: ControllerConfig, log: Logger) {
+  constructor({
+    api,
+    network,
+    config,
+    log,
+    bridgeCode,
+  }: Pick<Cluster, 'api' | 'network' | 'config' | 'log' | 'bridgeCode'>) {
     super(api, log)
     this.api = api
     this.network = network
     this.config = config
     this.log = log
+    this.bridgeCode = bridgeCode
     const { namespace, release } = config
     this.runtimes = this.watch(AgentRuntimes)
     this.agentPods = this.watch(Pods, { labelSelector: AGENT_LABEL })
-    this.settings = this.watch(ConfigMaps, { labelSelector: OWNER_LABEL })
+    this.configMaps = this.watch(ConfigMaps, { labelSelector: OWNER_LABEL })
     this.services = this.watch(Services)
     this.endpointSlices = this.watch(EndpointSlices)
     this.hosts = this.watch(ConfigMaps, only({ namespace, name: hostsName(release) }))
     this.operatorKey = this.watch(Secrets, only({ namespace, name: operatorKeyName(release) }))
+    this.webhookSecret = this.watch(Secrets, only({ namespace, name: webhookName(release) }))
+    this.webhookConfiguration = this.watch(WebhookConfigurations, only({ name: webhookName(release) }))
   }
 
   /** Runs the steps that name one topic one after another, for decisions that span several runtimes. */

@@ -1,9 +1,16 @@
 import type { Condition } from '../crds/fields.ts'
 
-/** Sets one condition, keeping its transition time while its status stays the same. */
-export function withCondition(conditions: Condition[] = [], next: Omit<Condition, 'lastTransitionTime'>): Condition[] {
-  const previous = conditions.find(({ type }) => type === next.type)
+export type Observation = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>
+
+/** A condition keeps its transition time while its status stays the same. */
+export function updateConditions(
+  previous: Condition[] = [],
+  observed: Observation[],
+  observedGeneration: number | undefined,
+): Condition[] {
   const now = new Date().toISOString().replace(/\.\d+/, '')
-  const updated = { ...next, lastTransitionTime: previous?.status === next.status ? previous.lastTransitionTime : now }
-  return previous ? conditions.with(conditions.indexOf(previous), updated) : [...conditions, updated]
+  return observed.map((next) => {
+    const same = previous.find(({ type, status }) => type === next.type && status === next.status)
+    return { ...next, observedGeneration, lastTransitionTime: same?.lastTransitionTime ?? now }
+  })
 }

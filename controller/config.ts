@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { runtimeSpec } from '../crds/agent-runtime.ts'
 import { logLevel } from '../lib/log.ts'
-import { json, port } from '../lib/program.ts'
+import { DEREGISTRATION_MS, json, port } from '../lib/program.ts'
 
 export const controllerConfig = z
   .object({
@@ -11,6 +11,7 @@ export const controllerConfig = z
     RUNTIME_PULL_POLICY: runtimeSpec.shape.imagePullPolicy.default('IfNotPresent'),
     RUNTIME_RESOURCES: json(runtimeSpec.shape.resources).optional(),
     LEASE_SECONDS: z.coerce.number().int().min(1).default(15),
+    WEBHOOK_PORT: port.default(9443),
     METRICS_PORT: port.default(9090),
     LOG_LEVEL: logLevel,
   })
@@ -23,6 +24,8 @@ export const controllerConfig = z
       resources: env.RUNTIME_RESOURCES,
     },
     leaseSeconds: env.LEASE_SECONDS,
+    webhookPort: env.WEBHOOK_PORT,
+    deregistrationMs: DEREGISTRATION_MS,
     metricsPort: env.METRICS_PORT,
     logLevel: env.LOG_LEVEL,
   }))

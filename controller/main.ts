@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises'
 import { Agent } from 'undici'
 import { Kubernetes } from '../lib/kubernetes/client.ts'
 import { createLog } from '../lib/log.ts'
@@ -14,9 +15,10 @@ await runController({
   config,
   kubeConfig: Kubernetes.fromEnvironment().config,
   network: new Agent(),
+  bridgeCode: await readFile(new URL('bridge.js', import.meta.url), 'utf8'),
   metrics,
   log: createLog('controller', config.logLevel),
   signal: stopSignal(),
-  onSynced: () => (ready = true),
+  onReady: () => (ready = true),
 })
 process.exit()

@@ -40,7 +40,7 @@ const archivebox = z.object({
       }),
     )
     .optional()
-    .describe("ArchiveBox's `BASE_URL`. Default: a literal `BASE_URL` in its pod spec."),
+    .describe("ArchiveBox's `BASE_URL`; only the fronted way needs it. Default: a literal `BASE_URL` in its pod spec."),
   port: z
     .int()
     .min(1)
@@ -74,13 +74,19 @@ const archivebox = z.object({
     .boolean()
     .default(true)
     .describe('Whether the agent also gets the persistent volumes that ArchiveBox mounts below `dataDir`.'),
-  runAsUser: id.optional().describe("The agent's uid. Default: ArchiveBox's `runAsUser`, else its `PUID`, else 911."),
+  runAsUser: id
+    .optional()
+    .describe(
+      "The agent's uid. Default: ArchiveBox's `runAsUser`, else its `PUID`, else what the bridge reports, else 911.",
+    ),
   runAsGroup: z
     .int()
     .min(0)
     .max(2_147_483_647)
     .optional()
-    .describe("The agent's gid. Default: ArchiveBox's `runAsGroup`, else its `PGID`, else 911."),
+    .describe(
+      "The agent's gid. Default: ArchiveBox's `runAsGroup`, else its `PGID`, else what the bridge reports, else 911.",
+    ),
   supplementalGroups: z
     .array(z.int().min(0).max(2_147_483_647))
     .max(64)
@@ -238,14 +244,18 @@ export const runtimeStatus = z.object({
   url: z.string().optional().describe('The agent page.'),
   archivebox: z
     .object({
-      port: z.int().describe("The Service's port."),
+      port: z.int().optional().describe("The Service's port."),
+      version: z.string().optional().describe("ArchiveBox's version, as the bridge last reported it."),
+      uid: z.int().optional().describe("The user that ArchiveBox's server runs as, likewise."),
+      gid: z.int().optional().describe('Its group.'),
       baseUrl: z.string().optional().describe("ArchiveBox's public origin."),
       subdomains: z.boolean().optional().describe('Whether ArchiveBox serves its admin from the `admin.` subdomain.'),
       dataDir: z.string().optional().describe("The collection's path in both pods."),
     })
     .optional()
     .describe('What was discovered.'),
-  conditions: conditions.optional().describe('`Ready`.'),
+  passwordDigest: z.string().optional().describe('A keyed digest of `opencode/server_password`, for the adopted way.'),
+  conditions: conditions.optional().describe('`Ready`, `BridgeConnected` and `Fronted`.'),
 })
 
 export type RuntimeSpec = z.infer<typeof runtimeSpec>

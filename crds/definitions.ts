@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { runtimeSpec, runtimeStatus } from './agent-runtime.ts'
 import { rules, type Rule } from './fields.ts'
-import { GROUP, MAX_RUNTIME_NAME, VERSION } from './names.ts'
+import { GROUP, MAX_RUNTIME_NAME, RUNTIME_NAME, VERSION } from './names.ts'
 
 export interface Schema {
   type?: string
@@ -40,7 +40,7 @@ export const kinds: Kind[] = [
     status: runtimeStatus,
     rules: [
       {
-        rule: `self.metadata.name.matches('^[a-z]([-a-z0-9]{0,${MAX_RUNTIME_NAME - 2}}[a-z0-9])?$')`,
+        rule: `self.metadata.name.matches('${RUNTIME_NAME.source}')`,
         message:
           `the name becomes part of a Service's name, so it must start with a letter, ` +
           `have no dots and be at most ${MAX_RUNTIME_NAME} characters long`,
@@ -51,6 +51,7 @@ export const kinds: Kind[] = [
       { name: 'State', type: 'string', jsonPath: '.status.state' },
       { name: 'URL', type: 'string', jsonPath: '.status.url' },
       { name: 'Reason', type: 'string', jsonPath: '.status.conditions[?(@.status=="False")].reason' },
+      { name: 'ArchiveBox', type: 'string', jsonPath: '.status.archivebox.version', priority: 1 },
       { name: 'Message', type: 'string', jsonPath: ready('message'), priority: 1 },
     ],
   },

@@ -1,22 +1,30 @@
 import { BlockList, isIPv6 } from 'node:net'
 import type { V1ConfigMap, V1Pod, V1Secret } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../crds/agent-runtime.ts'
-import { AGENT_LABEL, agentName } from '../crds/names.ts'
+import { AGENT_LABEL, agentName, gatewayServiceName } from '../crds/names.ts'
 import { httpOrigin, serviceOrigin } from '../lib/address.ts'
 import { OPENCODE_PORT, SUPERVISOR_PORT } from '../lib/agent-protocol.ts'
-import { basicAuthorization, openCodePassword, operatorKeyName, operatorKeyOf, runtimeKey } from '../lib/credentials.ts'
+import {
+  basicAuthorization,
+  openCodePassword,
+  operatorKeyName,
+  operatorKeyOf,
+  passwordDigest,
+  runtimeKey,
+} from '../lib/credentials.ts'
 import { hostClaims, hostnameOf, hostsName } from '../lib/hosts.ts'
 import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
 import type { Kubernetes } from '../lib/kubernetes/client.ts'
-import { AgentRuntimes, ConfigMaps, isOwnedBy, keyOf, Pods, Secrets } from '../lib/kubernetes/resources.ts'
+import { AgentRuntimes, ConfigMaps, isOwnedBy, keyOf, Pods, Secrets, type Stored } from '../lib/kubernetes/resources.ts'
 import type { Logger } from '../lib/log.ts'
-import type { AgentPod, Directory, Site } from './directory.ts'
+import type { AgentPod, Collection, Directory, Site } from './directory.ts'
 
 /** Changes come in bursts, and each rebuild reads every runtime. */
 const SETTLE_MS = 10
 
 /** The directory, built from watched objects. It goes on answering while the API server is away. */
 export class ClusterDirectory extends Caches implements Directory {
+  collections: ReadonlyMap<string, Collection[]> = new Map()
   sites: ReadonlyMap<string, Site> = new Map()
   readonly #runtimes: Cache<AgentRuntime>
   readonly #pods: Cache<V1Pod>
@@ -46,54 +54,71 @@ export class ClusterDirectory extends Caches implements Directory {
 
   #rebuild(): void {
     this.#pending = undefined
+    const collections = new Map(this.#runtimes.list().map((runtime) => [runtime, this.#collectionOf(runtime)]))
     const sites = new Map<string, Site>()
     // The claim decides, since it is in the operator's namespace. The status only confirms that it is still wanted.
     for (const { host, namespace, runtime: name } of hostClaims(this.#hosts.list()[0])) {
       const runtime = this.#runtimes.get({ namespace, name })
-      const site = runtime && siteOf(runtime, this.#agentOf(runtime))
+      const collection = runtime && collections.get(runtime)
+      const site = collection && siteOf(runtime, collection)
       if (site?.hostname === host) sites.set(host, site)
     }
+    this.collections = Map.groupBy(collections.values(), ({ service }) => service)
     this.sites = sites
     for (const listener of this.#listeners) listener()
   }
 
-  #agentOf(runtime: AgentRuntime): AgentPod | undefined {
-    const pod = this.#pods.get({ namespace: runtime.metadata.namespace, name: agentName(runtime.metadata.name) })
-    const key = operatorKeyOf(this.#key.list()[0])
-    const { podIP, phase } = pod?.status ?? {}
-    if (!pod || !key || !podIP || phase !== 'Running' || pod.metadata.deletionTimestamp || !isOwnedBy(pod, runtime))
-      return undefined
+  #collectionOf(runtime: AgentRuntime): Collection {
+    const { metadata, status } = runtime
+    const { namespace, uid } = metadata
+    const { reason = '', message = '' } = status?.conditions?.find(({ type }) => type === 'Ready') ?? {}
+    const operatorKey = operatorKeyOf(this.#key.list()[0])
+    const key = operatorKey && runtimeKey(operatorKey, uid)
+    const pod = this.#pods.get({ namespace, name: agentName(metadata.name) })
     return {
-      uid: pod.metadata.uid,
-      openCode: httpOrigin(podIP, OPENCODE_PORT),
-      supervisor: httpOrigin(podIP, SUPERVISOR_PORT),
-      authorization: basicAuthorization(openCodePassword(runtimeKey(key, runtime.metadata.uid), pod.metadata.uid)),
+      name: keyOf(metadata),
+      namespace,
+      uid,
+      service: gatewayServiceName(metadata.name),
+      dataDir: status?.archivebox?.dataDir,
+      state: status?.state ?? 'Waiting',
+      reason,
+      message,
+      agent: key && pod && isOwnedBy(pod, runtime) ? agentIn(pod, key) : undefined,
+      acceptsPassword:
+        key && status?.passwordDigest
+          ? (password) => passwordDigest(key, password) === status.passwordDigest
+          : undefined,
     }
   }
 }
 
-function siteOf({ metadata, spec, status }: AgentRuntime, agent: AgentPod | undefined): Site | undefined {
-  const url = URL.parse(status?.archivebox?.baseUrl ?? '')
-  if (!url || !status?.archivebox) return undefined
-  const { reason = '', message = '' } = status.conditions?.find(({ type }) => type === 'Ready') ?? {}
+function agentIn({ metadata, status }: Stored<V1Pod>, key: string): AgentPod | undefined {
+  if (!status?.podIP || status.phase !== 'Running' || metadata.deletionTimestamp) return undefined
+  return {
+    uid: metadata.uid,
+    openCode: httpOrigin(status.podIP, OPENCODE_PORT),
+    supervisor: httpOrigin(status.podIP, SUPERVISOR_PORT),
+    authorization: basicAuthorization(openCodePassword(key, metadata.uid)),
+  }
+}
+
+function siteOf({ spec, status }: AgentRuntime, collection: Collection): Site | undefined {
+  const { baseUrl = '', port } = status?.archivebox ?? {}
+  const url = URL.parse(baseUrl)
+  if (!url || !port) return undefined
   const { service, reverseProxy } = spec.archivebox
   return {
-    name: keyOf(metadata),
-    uid: metadata.uid,
+    ...collection,
     hostname: hostnameOf(url),
     scheme: url.protocol.slice(0, -1),
-    archivebox: serviceOrigin(metadata.namespace, service, status.archivebox.port),
+    archivebox: serviceOrigin(collection.namespace, service, port),
     frontDoor: spec.frontDoor,
     proxyLogin: reverseProxy && {
       // Django reads `_` and `-` in this setting alike.
       header: reverseProxy.userHeader.toLowerCase().replaceAll('_', '-'),
       trusted: addressList(reverseProxy.trustedProxies),
     },
-    dataDir: status.archivebox.dataDir,
-    state: status.state ?? 'Waiting',
-    reason,
-    message,
-    agent,
   }
 }
 

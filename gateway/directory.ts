@@ -10,29 +10,44 @@ export interface AgentPod {
 }
 
 /** One collection. A change gives a new object, so hold on to one only for the length of a request. */
-export interface Site {
+export interface Collection {
   /** `namespace/name`, for logs. */
   name: string
-  /** The runtime's, so a runtime made again under the same name is another site. */
+  namespace: string
+  /** The runtime's, so a runtime made again under the same name is another collection. */
   uid: string
+  /** The name of its gateway Service. */
+  service: string
+  dataDir?: string
+  state: RuntimeState
+  reason: string
+  message: string
+  agent?: AgentPod
+  /** Whether this is its `opencode/server_password`. Absent until its agent has first started. */
+  acceptsPassword?: (password: string) => boolean
+}
+
+/** A collection that has a public host. */
+export interface Site extends Collection {
   hostname: string
   scheme: string
   /** ArchiveBox's address inside the cluster. */
   archivebox: string
   frontDoor: boolean
   proxyLogin?: { header: string; trusted: BlockList }
-  dataDir?: string
-  state: RuntimeState
-  reason: string
-  message: string
-  agent?: AgentPod
 }
 
 export interface Directory {
+  /** By `service`, which several namespaces may have. */
+  readonly collections: ReadonlyMap<string, Collection[]>
   /** By exact, lower-case hostname. */
   readonly sites: ReadonlyMap<string, Site>
   onChange(listener: () => void): void
 }
+
+/** The collection as it is now, unless its runtime has gone. */
+export const currentState = ({ collections }: Directory, { service, uid }: Collection): Collection | undefined =>
+  collections.get(service)?.find((collection) => collection.uid === uid)
 
 const HOST = /^([a-z0-9_.-]{1,253}?|\[[0-9a-f:.]+\])\.?(?::\d{1,5})?$/
 

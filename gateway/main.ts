@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { Agent } from 'undici'
@@ -5,14 +6,11 @@ import { ANY_ADDRESS } from '../lib/address.ts'
 import { Kubernetes } from '../lib/kubernetes/client.ts'
 import { createLog } from '../lib/log.ts'
 import { Metrics } from '../lib/metrics.ts'
-import { aborted, readEnvironment, stopSignal } from '../lib/program.ts'
+import { aborted, DEREGISTRATION_MS, readEnvironment, stopSignal } from '../lib/program.ts'
 import { ClusterDirectory } from './cluster-directory.ts'
 import { gatewayConfig } from './config.ts'
 import { createGateway } from './gateway.ts'
 import { StaticFiles } from './static-files.ts'
-
-/** Ingress controllers go on sending to a pod for a moment after it is told to stop. */
-const DEREGISTRATION_MS = 5000
 
 const config = readEnvironment(gatewayConfig)
 const log = createLog('gateway', config.logLevel)
@@ -23,7 +21,7 @@ await metrics.serve(config.metricsPort, () => ready)
 
 const directory = new ClusterDirectory(Kubernetes.fromEnvironment(), config, log)
 const files = await StaticFiles.open(fileURLToPath(new URL('static', import.meta.url)))
-const gateway = createGateway({
+const gateway = await createGateway({
   directory,
   files,
   network: new Agent(),
@@ -32,7 +30,8 @@ const gateway = createGateway({
   requestTimeoutMs: config.requestTimeoutMs,
 })
 await Promise.race([directory.synced, aborted(stop)])
-await gateway.listen({ port: config.httpPort, host: ANY_ADDRESS })
+await once(gateway.fronted.listen(config.httpPort, ANY_ADDRESS), 'listening')
+await once(gateway.adopted.listen(config.adoptedPort, ANY_ADDRESS), 'listening')
 ready = true
 log.info('serving')
 

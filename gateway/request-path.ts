@@ -1,9 +1,16 @@
 import { unescape } from 'node:querystring'
 import { AGENT_API, AGENT_ROOT, MOUNT } from '../lib/routes.ts'
 
+/** A request as OpenCode will get it. */
+export interface Target {
+  /** The path and query, as the client wrote them. */
+  target: string
+  /** That path, decoded. */
+  path: string
+}
+
 export type Route =
-  /** `target` is the path and query below the mount, as the client wrote them. `path` is that path, decoded. */
-  | { to: 'opencode'; target: string; path: string }
+  | ({ to: 'opencode' } & Target)
   /** The gateway's own routes: the page, which takes a session, and the API, which takes a key. */
   | { to: 'page' | 'api' }
   | { to: 'archivebox' }
@@ -16,19 +23,26 @@ const isAtOrBelow = (path: string, root: string): boolean =>
 // eslint-disable-next-line no-control-regex
 const AMBIGUOUS = /^\/\/|\/\.\.?(\/|$)|[\\\x00-\x1f]/
 
-/** Decides who serves a request. No spelling of an agent path reaches ArchiveBox, whose plugin would start its own agent. */
+const pathOf = (url: string): string => url.split('?', 1)[0] ?? ''
+const decode = (path: string): string => (path.includes('%') ? unescape(path) : path)
+const isWellFormed = (url: string): boolean => url.startsWith('/') && !url.includes('#')
+
+/** Undefined for a URL that OpenCode might read otherwise than the gateway does. */
+export function targetOf(url: string): Target | undefined {
+  const path = decode(pathOf(url))
+  return isWellFormed(url) && !AMBIGUOUS.test(path) ? { target: url, path } : undefined
+}
+
+/** Decides who serves a request. No spelling of an agent path reaches ArchiveBox, whose plugin would answer it. */
 export function routeOf(url: string): Route {
-  if (!url.startsWith('/') || url.includes('#')) return { to: 'nowhere' }
-  const queryAt = url.indexOf('?')
-  const raw = queryAt < 0 ? url : url.slice(0, queryAt)
-  const decoded = raw.includes('%') ? unescape(raw) : raw
+  if (!isWellFormed(url)) return { to: 'nowhere' }
+  const raw = pathOf(url)
+  if (isAtOrBelow(raw, MOUNT)) {
+    const target = targetOf((raw === MOUNT ? '/' : '') + url.slice(MOUNT.length))
+    return target ? { to: 'opencode', ...target } : { to: 'nowhere' }
+  }
+  const decoded = decode(raw)
   if (!isAtOrBelow(decoded, AGENT_ROOT) && !isAtOrBelow(decoded, AGENT_API)) return { to: 'archivebox' }
   if (AMBIGUOUS.test(decoded)) return { to: 'nowhere' }
-  if (isAtOrBelow(raw, MOUNT)) {
-    const path = decoded.slice(MOUNT.length) || '/'
-    if (AMBIGUOUS.test(path)) return { to: 'nowhere' }
-    return { to: 'opencode', path, target: (raw === MOUNT ? '/' : '') + url.slice(MOUNT.length) }
-  }
-  if (isAtOrBelow(raw, AGENT_ROOT)) return { to: 'page' }
-  return { to: isAtOrBelow(raw, AGENT_API) ? 'api' : 'nowhere' }
+  return { to: isAtOrBelow(raw, AGENT_ROOT) ? 'page' : isAtOrBelow(raw, AGENT_API) ? 'api' : 'nowhere' }
 }

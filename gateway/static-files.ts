@@ -6,6 +6,9 @@ import Negotiator from 'negotiator'
 
 export const MANIFEST_FILE = 'manifest.json'
 
+/** In the manifest, stands before the paths of the UI as it is in the binary. The stock plugin makes its own edits. */
+export const UNEDITED_UI = 'unedited:'
+
 export type Encoding = 'br' | 'gzip' | 'identity'
 
 export interface StaticFile {
@@ -21,16 +24,19 @@ export interface Manifest {
   files: Record<string, StaticFile>
   /** The first path segments of OpenCode's API. */
   apiRoots: string[]
+  openCodeVersion: string
 }
 
 export class StaticFiles {
+  readonly openCodeVersion: string
   readonly #folder: string
   readonly #files: Map<string, StaticFile>
   readonly #apiRoots: Set<string>
   /** Bounded by the size of the folder, and a browser uses only a few megabytes of it. */
   readonly #contents = new Map<string, Buffer>()
 
-  constructor(folder: string, { files, apiRoots }: Manifest) {
+  constructor(folder: string, { files, apiRoots, openCodeVersion }: Manifest) {
+    this.openCodeVersion = openCodeVersion
     this.#folder = folder
     this.#files = new Map(Object.entries(files))
     this.#apiRoots = new Set(apiRoots)

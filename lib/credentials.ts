@@ -1,5 +1,5 @@
 // Every credential is derived from the one operator key, so no program reads Secrets outside its own namespace.
-import { createHmac } from 'node:crypto'
+import { createHash, createHmac } from 'node:crypto'
 import type { V1Secret } from '@kubernetes/client-node'
 
 export const operatorKeyName = (release: string): string => `${release}-key`
@@ -18,6 +18,18 @@ export const fingerprint = (key: string): string => derive(key, 'fingerprint', '
 
 /** One for each pod, because pod addresses are reused. */
 export const openCodePassword = (key: string, podUid: string): string => derive(key, 'opencode', podUid)
+
+/** With a runtime's key, what its agent shows the bridge. */
+export const bridgeToken = (key: string): string => derive(key, 'bridge', '')
+
+/** What the controller and the gateway show a runtime's bridge. The agent cannot work it out. */
+export const operatorBridgeToken = (operatorKey: string, runtimeUid: string): string =>
+  derive(operatorKey, 'operator to bridge', runtimeUid)
+
+/** Keyed, so that it neither helps guess the password nor fits a copy of the collection under another runtime. */
+export const passwordDigest = (key: string, password: string): string => derive(key, 'server password', password)
+
+export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex')
 
 export const OPENCODE_USER = 'opencode'
 

@@ -27,6 +27,9 @@ export function json<T>(schema: z.ZodType<T>): z.ZodType<T, string> {
 
 export const port = z.coerce.number().int().min(0).max(65535)
 
+/** Services and ingress controllers go on sending to a pod for a moment after it is told to stop. */
+export const DEREGISTRATION_MS = 5000
+
 /** Aborts at the first SIGTERM or SIGINT. */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController()

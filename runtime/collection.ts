@@ -2,6 +2,8 @@ import { access, constants, mkdir, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { ifMissing } from './files.ts'
 import { ensureIgnoreFile } from './ignore-file.ts'
+import { ensureInstructions } from './instructions.ts'
+import { ensureServerPassword } from './server-password.ts'
 import { skipPluginDownload } from './plugin-download.ts'
 import { stateFolder } from './state-folder.ts'
 
@@ -20,6 +22,14 @@ export async function prepareCollection(dataDir: string): Promise<void> {
     await mkdir(folder, { recursive: true })
     await access(folder, constants.W_OK)
   }
-  await ensureIgnoreFile(dataDir)
   await skipPluginDownload(state.openCodeConfig)
+}
+
+/**
+ * Puts right the files that the stock plugin overwrites whenever it cannot reach the gateway.
+ * Gives the server password, which it may also have made.
+ */
+export async function keepUpCollection(dataDir: string): Promise<string> {
+  await Promise.all([ensureIgnoreFile(dataDir), ensureInstructions(dataDir)])
+  return ensureServerPassword(dataDir)
 }

@@ -1,14 +1,15 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { ANY_ADDRESS } from '../lib/address.ts'
-import { HEALTH_HEADER, POD_HEADER, READY_PATH, type AgentHealth } from '../lib/agent-protocol.ts'
+import { DIGEST_HEADER, HEALTH_HEADER, POD_HEADER, READY_PATH, type AgentReport } from '../lib/agent-protocol.ts'
 
-/** Answers the kubelet, the controller and the gateway. It needs no credential, as it gives away only one word. */
-export async function serveHealth(port: number, podUid: string, health: () => AgentHealth): Promise<void> {
+/** Answers the kubelet, the controller and the gateway. It needs no credential: the digest is useless without the runtime's key. */
+export async function serveHealth(port: number, podUid: string, report: () => AgentReport): Promise<void> {
   const server = createServer((request, response) => {
     if (request.url !== READY_PATH) return void response.writeHead(404).end()
-    const now = health()
-    response.writeHead(now === 'Ready' ? 200 : 503, { [HEALTH_HEADER]: now, [POD_HEADER]: podUid }).end(`${now}\n`)
+    const { health, passwordDigest = '' } = report()
+    const headers = { [HEALTH_HEADER]: health, [POD_HEADER]: podUid, [DIGEST_HEADER]: passwordDigest }
+    response.writeHead(health === 'Ready' ? 200 : 503, headers).end(`${health}\n`)
   })
   await once(server.listen(port, ANY_ADDRESS), 'listening')
 }

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { readFile, writeFile } from 'node:fs/promises'
 import { z } from 'zod'
 import {
   agentSettings,
@@ -8,10 +8,11 @@ import {
   SETTINGS_FILE,
   SUPERVISOR_PORT,
 } from '../lib/agent-protocol.ts'
-import { openCodePassword } from '../lib/credentials.ts'
+import { bridgeToken, openCodePassword, passwordDigest } from '../lib/credentials.ts'
 import { createLog, logLevel } from '../lib/log.ts'
 import { port, readEnvironment, stopSignal } from '../lib/program.ts'
 import { whenArchiveBoxIsGone } from './archivebox-watch.ts'
+import { bridgeAddressFile, type BridgeAddress } from './commands/bridge-address.ts'
 import { serveHealth } from './health-server.ts'
 import { Supervisor } from './supervisor.ts'
 
@@ -30,6 +31,12 @@ const env = readEnvironment(
 )
 const log = createLog('supervisor', env.ARCHIVEBOX_AGENT_LOG_LEVEL)
 const settings = agentSettings.parse(JSON.parse(await readFile(env.ARCHIVEBOX_AGENT_SETTINGS, 'utf8')))
+const bridge: BridgeAddress = {
+  origin: settings.bridgeOrigin,
+  token: bridgeToken(env.ARCHIVEBOX_AGENT_KEY),
+  dataDir: settings.dataDir,
+}
+await writeFile(bridgeAddressFile(process.env), JSON.stringify(bridge), { mode: 0o600 })
 const supervisor = new Supervisor({
   settings,
   inherited: process.env,
@@ -39,6 +46,9 @@ const supervisor = new Supervisor({
   log,
 })
 const gone = whenArchiveBoxIsGone(settings.archiveboxOrigin, env.ARCHIVEBOX_AGENT_GONE_SECONDS * 1000, log)
-await serveHealth(env.ARCHIVEBOX_AGENT_SUPERVISOR_PORT, env.ARCHIVEBOX_AGENT_POD_UID, () => supervisor.health)
+await serveHealth(env.ARCHIVEBOX_AGENT_SUPERVISOR_PORT, env.ARCHIVEBOX_AGENT_POD_UID, () => ({
+  health: supervisor.health,
+  passwordDigest: supervisor.serverPassword && passwordDigest(env.ARCHIVEBOX_AGENT_KEY, supervisor.serverPassword),
+}))
 await supervisor.run(AbortSignal.any([stopSignal(), gone]))
 process.exit(gone.aborted ? EXIT_ARCHIVEBOX_GONE : 0)

@@ -18,11 +18,12 @@ export const writeInstructions = ({ instructions }: AgentSettings): Promise<void
 
 function openCodeConfig(settings: AgentSettings): object {
   const { config, dataDir } = settings
+  const { skill, serverContext } = stateFolder(dataDir)
   return {
     ...config,
     snapshot: false,
     autoupdate: false,
-    instructions: [stateFolder(dataDir).skill, instructionsFile(), ...(config.instructions ?? [])],
+    instructions: [skill, serverContext, instructionsFile(), ...(config.instructions ?? [])],
     plugin: [`file://${PLUGIN}`, ...(config.plugin ?? [])],
     ...(!settings.allowSharing && { share: 'disabled' }),
   }

@@ -7,6 +7,8 @@ export function stateFolder(dataDir: string) {
     root,
     openCodeConfig: join(root, 'config', 'opencode'),
     skill: join(root, 'SKILL.md'),
+    serverContext: join(root, 'server_context.md'),
+    serverPassword: join(root, 'server_password'),
     variables: {
       HOME: join(root, 'home'),
       XDG_CONFIG_HOME: join(root, 'config'),

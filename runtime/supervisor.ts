@@ -6,7 +6,7 @@ import type { AgentHealth, AgentSettings } from '../lib/agent-protocol.ts'
 import { basicAuthorization } from '../lib/credentials.ts'
 import type { Logger } from '../lib/log.ts'
 import { pause } from '../lib/program.ts'
-import { isCollection, prepareCollection } from './collection.ts'
+import { isCollection, keepUpCollection, prepareCollection } from './collection.ts'
 import { RUN_VARIABLE, stopDescendants } from './descendants.ts'
 import { openCodeEnvironment, writeInstructions } from './opencode-environment.ts'
 import { OpenCodeOutput } from './opencode-output.ts'
@@ -32,6 +32,8 @@ export interface SupervisorOptions {
 /** Keeps one OpenCode server running on the collection, and knows whether it can serve. */
 export class Supervisor {
   health: AgentHealth = 'Starting'
+  /** The content of the collection's `server_password`, once it is known. */
+  serverPassword: string | undefined
   readonly #options: SupervisorOptions
 
   constructor(options: SupervisorOptions) {
@@ -55,6 +57,7 @@ export class Supervisor {
     try {
       if (await isCollection(settings.dataDir)) {
         await Promise.all([prepareCollection(settings.dataDir), writeInstructions(settings)])
+        this.serverPassword = await keepUpCollection(settings.dataDir)
         return true
       }
       log.error(`${settings.dataDir} holds no ArchiveBox collection`)
@@ -93,7 +96,9 @@ export class Supervisor {
     const over = AbortSignal.any([stop, ended.signal])
     // OpenCode opens its port before it answers, and drops what arrives in between. It prints a line once it serves.
     await Promise.race([listening.promise, pause(CHECK_TIMEOUT_MS, over)])
+    void this.#keepUp(over)
     const found = await this.#watch(over, output)
+    ended.abort()
     const served = this.health === 'Ready'
     if (served) this.health = 'Starting'
 
@@ -105,6 +110,20 @@ export class Supervisor {
     if (stop.aborted) return
     log.warn({ exitCode, signal, code }, 'OpenCode will be started again')
     this.health = output.refusedConfig ? 'OpenCodeConfigInvalid' : (found ?? (served ? 'Starting' : 'OpenCodeFailing'))
+  }
+
+  async #keepUp(over: AbortSignal): Promise<void> {
+    const { settings, log } = this.#options
+    let failing = false
+    for (await pause(CHECK_EVERY_MS, over); !over.aborted; await pause(CHECK_EVERY_MS, over)) {
+      try {
+        this.serverPassword = await keepUpCollection(settings.dataDir)
+        failing = false
+      } catch (error) {
+        if (!failing) log.warn({ err: error }, "cannot keep the collection's .ignore and instructions current")
+        failing = true
+      }
+    }
   }
 
   /** Keeps `health` true to what OpenCode does. Returns when the signal aborts, or with the reason for a restart. */

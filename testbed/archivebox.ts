@@ -1,7 +1,7 @@
 // ArchiveBox as an administrator already runs it: a claim, a Deployment and a Service.
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node'
 import { execa } from 'execa'
-import { API_VERSION } from '../crds/names.ts'
+import { API_VERSION, RUNTIME_LABEL } from '../crds/names.ts'
 import { VOLUMES, type Cluster } from './cluster.ts'
 import { FIXTURES_ORIGIN } from './fixtures.ts'
 import { Kubectl } from './kubectl.ts'
@@ -16,23 +16,29 @@ export interface ArchiveBoxOptions {
   env: Record<string, string>
   pod?: Partial<V1PodSpec>
   container?: Partial<V1Container>
-  labels?: Record<string, string>
+  /** Whether its pod asks for the bridge. */
+  labelled?: boolean
+  kind?: 'Deployment' | 'StatefulSet'
 }
 
 export class ArchiveBox {
   readonly name: string
+  /** As kubectl names it. */
+  readonly workload: string
   readonly #options: ArchiveBoxOptions
   readonly #onNode: Cluster['onNode']
   readonly #kubectl: Kubectl
 
   constructor(cluster: Pick<Cluster, 'kubeconfig' | 'onNode'>, options: ArchiveBoxOptions) {
     this.name = options.name
+    this.workload = `${(options.kind ?? 'Deployment').toLowerCase()}/${options.name}`
     this.#options = options
     this.#onNode = cluster.onNode
     this.#kubectl = new Kubectl(cluster.kubeconfig)
   }
 
-  async install(): Promise<void> {
+  /** `others` go into the namespace first. */
+  async install(...others: object[]): Promise<void> {
     const { name } = this
     const [program, ...args] = this.#onNode
     const subPaths = this.#options.container?.volumeMounts?.flatMap(({ subPath }) => subPath ?? []) ?? []
@@ -48,6 +54,7 @@ export class ArchiveBox {
     )
     await this.#kubectl.apply(
       name,
+      ...others,
       {
         apiVersion: 'v1',
         kind: 'PersistentVolume',
@@ -72,7 +79,7 @@ export class ArchiveBox {
 
   /** Applies the Deployment, with changes to how it was first installed, and waits for it. */
   async deploy(changes: Partial<ArchiveBoxOptions> = {}): Promise<void> {
-    const { name, release, pod, container, labels } = { ...this.#options, ...changes }
+    const { name, release, pod, container, labelled, kind = 'Deployment' } = { ...this.#options, ...changes }
     const env = Object.entries({ ...this.#options.env, ...changes.env }).map(([name, value]) => ({ name, value }))
     const archivebox: V1Container = {
       name: 'archivebox',
@@ -92,27 +99,28 @@ export class ArchiveBox {
     const spec = { ...pod, volumes, containers: [archivebox, ...(pod?.containers ?? [])] }
     await this.#kubectl.apply(name, {
       apiVersion: 'apps/v1',
-      kind: 'Deployment',
+      kind,
       metadata: { name },
       spec: {
-        strategy: { type: 'Recreate' },
+        ...(kind === 'Deployment' && { strategy: { type: 'Recreate' } }),
         selector: { matchLabels: { app: name } },
-        template: { metadata: { labels: { app: name, ...labels } }, spec },
+        template: { metadata: { labels: { app: name, ...(labelled && { [RUNTIME_LABEL]: name }) } }, spec },
       },
     })
-    await this.#kubectl.rolledOut(name, name)
+    await this.#kubectl.rolledOut(name, this.workload)
   }
 
   /** Runs a command in ArchiveBox's container, as ArchiveBox's user. */
   exec(...command: string[]): Promise<string> {
+    const { PUID = '911', PGID = '911' } = this.#options.env
     const asUser = this.#options.pod?.securityContext?.runAsUser
       ? []
-      : ['setpriv', '--reuid=911', '--regid=911', '--init-groups']
+      : ['setpriv', `--reuid=${PUID}`, `--regid=${PGID}`, '--init-groups']
     return this.#kubectl.run([
       'exec',
       '--namespace',
       this.name,
-      `deployment/${this.name}`,
+      this.workload,
       '--container=archivebox',
       '--',
       ...asUser,
@@ -169,13 +177,19 @@ for name, fields in json.loads(os.environ['USERS']).items():
     })
   }
 
+  /** Waits for the agent, and for its bridge if the pod asks for one. */
   async agentReady(): Promise<void> {
+    if (this.#options.labelled) await this.#waitFor('BridgeConnected')
+    await this.#waitFor('Ready')
+  }
+
+  async #waitFor(condition: string): Promise<void> {
     const { name } = this
     await this.#kubectl
-      .run(['wait', '--namespace', name, `agentruntime/${name}`, '--for=condition=Ready', '--timeout=150s'])
+      .run(['wait', '--namespace', name, `agentruntime/${name}`, `--for=condition=${condition}`, '--timeout=150s'])
       .catch(async () => {
         throw new Error(
-          `The agent did not become ready:\n${await this.#kubectl.run(['get', 'agentruntime', '--namespace', name, '--output=wide'])}`,
+          `The runtime never had the condition ${condition}:\n${await this.#kubectl.run(['get', 'agentruntime', '--namespace', name, '--output=jsonpath={..conditions}'])}`,
         )
       })
   }

@@ -18,7 +18,8 @@ export interface Cluster {
   /** A command line that runs what is appended to it on the node, as root. */
   onNode: [string, ...string[]]
   buildImage(image: string, dockerfile: string): Promise<void>
-  provideArchiveBox(image: string): Promise<void>
+  /** A public image, or its stand-in. */
+  provideImage(image: string): Promise<void>
   /** Lets pods reach the internet, where they cannot already. */
   openEgress(): Promise<unknown>
   stop(): Promise<unknown>

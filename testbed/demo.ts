@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { messageOf } from '../lib/log.ts'
 import { aborted, port, readEnvironment, stopSignal } from '../lib/program.ts'
 import { AGENT_PAGE } from '../lib/routes.ts'
-import { ArchiveBox, RELEASES } from './archivebox.ts'
+import { ArchiveBox, archiveBoxImage, RELEASES } from './archivebox.ts'
 import { startCluster, type Cluster } from './cluster.ts'
 import { FIXTURES_ORIGIN } from './fixtures.ts'
 import { scriptedModelConfig } from './fixtures/scripted-model.ts'
@@ -35,12 +35,12 @@ async function bringUp(cluster: Cluster): Promise<void> {
   const localPort = await forward(cluster.reach(GATEWAY_PORT), DEMO_PORT).catch((error: unknown) => {
     throw new Error(`Port ${DEMO_PORT} cannot be used (${messageOf(error)}). Set DEMO_PORT to another, or unset it.`)
   })
-  await furnish(cluster, [RELEASES.current], { controller: { replicas: 1 }, gateway: { replicas: 1 } })
+  await furnish(cluster, [archiveBoxImage(RELEASES.current)], { controller: { replicas: 1 }, gateway: { replicas: 1 } })
 
   const host = `archivebox.localhost:${localPort}`
   const password = randomBytes(9).toString('base64url')
-  const env = { BASE_URL: `http://${host}`, OPENCODE_ENABLED: 'true' }
-  const archivebox = new ArchiveBox(cluster, { name: NAME, release: RELEASES.current, env })
+  const env = { BASE_URL: `http://${host}` }
+  const archivebox = new ArchiveBox(cluster, { name: NAME, release: RELEASES.current, env, labelled: true })
   await step('Starting ArchiveBox', () => archivebox.install())
   await archivebox.addUsers(password, { admin: { is_superuser: true } })
   const sample = await step('Capturing a sample page', () => archivebox.capture('sample'))
@@ -65,6 +65,7 @@ The demo is up.
   Password  ${password}
   Model     ${keyNames.length > 0 ? `your provider, with ${keyNames.join(', ')}` : 'scripted (set ANTHROPIC_API_KEY or OPENAI_API_KEY for a real one)'}
   Try       read ${sample}
+  Then      run archivebox add ${FIXTURES_ORIGIN}/second.html && abx-agent context
   Cluster   KUBECONFIG=${cluster.kubeconfig} kubectl get agentruntime -A
 
 Press Ctrl-C to stop it and remove the cluster.`)

@@ -48,5 +48,5 @@ export async function runServer(
     },
     nodePortService(name, labels, port, nodePort),
   )
-  await kubectl.rolledOut(name, name)
+  await kubectl.rolledOut(name, `deployment/${name}`)
 }

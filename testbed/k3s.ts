@@ -36,7 +36,7 @@ export async function startK3s(nodePorts: number[]): Promise<Cluster> {
       await execa('docker', ['build', '--tag', image, '--file', dockerfile, '.'])
       await load(image)
     },
-    async provideArchiveBox(image) {
+    async provideImage(image) {
       await execa('docker', ['pull', image])
       await load(image)
     },

@@ -31,8 +31,8 @@ export class Kubectl {
     return this.apply(name, { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } })
   }
 
-  rolledOut(namespace: string, deployment: string): Promise<string> {
-    return this.run(['rollout', 'status', '--namespace', namespace, `deployment/${deployment}`, '--timeout=300s'])
+  rolledOut(namespace: string, workload: string): Promise<string> {
+    return this.run(['rollout', 'status', '--namespace', namespace, workload, '--timeout=300s'])
   }
 }
 

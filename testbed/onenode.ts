@@ -1,7 +1,7 @@
 // The cluster for machines without Docker: see the `onenode` and `standin` scripts beside this file.
 import { mkdtemp, readFile, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { execa } from 'execa'
 import type { Cluster } from './cluster.ts'
 import { forward } from './forward.ts'
@@ -36,8 +36,8 @@ export async function startOneNode(nodePorts: number[]): Promise<Cluster> {
       await run(STANDIN, ['build', image, '-f', dockerfile, '.'])
       await run(STANDIN, ['load', image])
     },
-    async provideArchiveBox(image) {
-      await run(STANDIN, ['archivebox', image.split(':')[1] ?? ''])
+    async provideImage(image) {
+      await run(STANDIN, basename(image).split(':'))
       await run(STANDIN, ['load', image])
     },
     openEgress: () => run(ONENODE, ['egress']),

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { buildSync } from 'esbuild'
+import { UNEDITED_UI } from '../../gateway/static-files.ts'
 import { MOUNT } from '../../lib/routes.ts'
 import { CACHED, type Source } from '../static-files.ts'
 import { applyEdits, ENTRY_EDITS } from './edits.ts'
@@ -36,9 +37,18 @@ export function mountedUi({ files, contentSecurityPolicy }: Ui): Source[] {
     path: MOUNT + path,
     content: isText(type) ? Buffer.from(rewrite(path, content.toString())) : content,
     headers: { 'content-type': type, 'cache-control': CACHED, ...(path === INDEX && pageHeaders) },
-    eager: index.includes(`"${path}"`),
+    compression: index.includes(`"${path}"`) ? 'best' : 'quick',
   }))
 }
+
+/** For the adopted port, whose one client asks for no compression and sets its own headers. */
+export const uneditedUi = ({ files }: Ui): Source[] =>
+  [...files].map(([path, { type, content }]) => ({
+    path: UNEDITED_UI + path,
+    content,
+    headers: { 'content-type': type },
+    compression: 'none',
+  }))
 
 function policy(upstream: string, prelude: string): string {
   const hash = createHash('sha256').update(prelude).digest('base64')

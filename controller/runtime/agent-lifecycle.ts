@@ -4,14 +4,14 @@ import type { V1Pod } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import { AGENT_LABEL, agentName } from '../../crds/names.ts'
 import { httpOrigin } from '../../lib/address.ts'
-import { askHealth, SUPERVISOR_PORT } from '../../lib/agent-protocol.ts'
+import { askSupervisor, SUPERVISOR_PORT } from '../../lib/agent-protocol.ts'
 import { FIELD_MANAGER, ignoring } from '../../lib/kubernetes/client.ts'
 import { ConfigMaps, Pods, Secrets, type Stored } from '../../lib/kubernetes/resources.ts'
 import type { Cluster } from '../cluster.ts'
 import { COLLECTION_ANNOTATION, REVISION_ANNOTATION, type AgentObjects } from './agent-objects.ts'
 import { starting, waiting, type Outcome } from './outcome.ts'
 import { applyOwned, assertOurs, contains, isOurs } from './ownership.ts'
-import { diagnoseEnded, diagnoseLive, hasEnded, isPodReady } from './pod-diagnosis.ts'
+import { diagnoseEnded, diagnoseLive, hasEnded } from './pod-diagnosis.ts'
 
 /** An ended pod stays until it is this old, which shows the cause and paces a pod that keeps failing at start. */
 const MIN_POD_AGE_MS = 20_000
@@ -52,7 +52,7 @@ export async function runAgent(
     return outcome
   }
 
-  await applyOwned(runtime, ConfigMaps, cluster.settings, wanted.settings, cluster)
+  await applyOwned(runtime, ConfigMaps, cluster.configMaps, wanted.settings, cluster)
   // The Secret is read only while the container is made.
   if (pod?.status?.phase !== 'Running') await api.create(Secrets, wanted.secret).catch(ignoring(409))
   if (!pod) return startPod(wanted.pod, cluster)
@@ -62,11 +62,11 @@ export async function runAgent(
   const metadata = { labels, annotations, ownerReferences }
   if (!contains(pod.metadata, metadata)) await api.patch(Pods, pod.metadata, { metadata })
 
-  const address = isPodReady(pod) ? undefined : pod.status?.podIP
-  const health = address
-    ? await askHealth(cluster.network, httpOrigin(address, SUPERVISOR_PORT), pod.metadata.uid)
+  const address = pod.status?.podIP
+  const report = address
+    ? await askSupervisor(cluster.network, httpOrigin(address, SUPERVISOR_PORT), pod.metadata.uid)
     : undefined
-  return diagnoseLive(pod, health)
+  return { ...diagnoseLive(pod, report?.health), passwordDigest: report?.passwordDigest }
 }
 
 function isOutdated({ metadata }: Stored<V1Pod>, wanted: V1Pod): boolean {

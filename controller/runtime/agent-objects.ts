@@ -1,8 +1,8 @@
 // The agent's pod and what it mounts, as a pure function of the spec and the collection.
-import { createHash } from 'node:crypto'
 import type { V1ConfigMap, V1Container, V1Pod, V1PodSpec, V1Secret } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
-import { AGENT_LABEL, agentName, GROUP } from '../../crds/names.ts'
+import { AGENT_LABEL, agentName, bridgeName, GROUP } from '../../crds/names.ts'
+import { serviceOrigin } from '../../lib/address.ts'
 import {
   OPENCODE_PORT,
   READY_PATH,
@@ -11,7 +11,8 @@ import {
   SUPERVISOR_PORT,
   type AgentSettings,
 } from '../../lib/agent-protocol.ts'
-import { fingerprint } from '../../lib/credentials.ts'
+import { BRIDGE_PORT } from '../../lib/bridge-protocol.ts'
+import { fingerprint, sha256 } from '../../lib/credentials.ts'
 import { roleOrigin } from '../../lib/hosts.ts'
 import type { Named } from '../../lib/kubernetes/resources.ts'
 import type { ControllerConfig } from '../config.ts'
@@ -25,7 +26,7 @@ export const COLLECTION_ANNOTATION = `${GROUP}/collection`
 
 export interface Site {
   origin: string
-  baseUrl: string
+  baseUrl: string | undefined
   subdomains: boolean | undefined
 }
 
@@ -37,7 +38,7 @@ export interface AgentObjects {
 
 type PodDefaults = ControllerConfig['podDefaults']
 
-const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16)
+const digest = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 16)
 
 export function agentObjects(
   runtime: AgentRuntime,
@@ -64,14 +65,16 @@ export function agentObjects(
   }
 }
 
-function agentSettings({ spec }: AgentRuntime, { dataDir }: Collection, site: Site): AgentSettings {
+function agentSettings({ metadata, spec }: AgentRuntime, { dataDir }: Collection, site: Site): AgentSettings {
+  const base = site.baseUrl ?? site.origin
   return {
     dataDir,
     archiveboxOrigin: site.origin,
+    bridgeOrigin: serviceOrigin(metadata.namespace, bridgeName(metadata.name), BRIDGE_PORT),
     urls: {
-      base: site.baseUrl,
-      admin: `${roleOrigin(site.baseUrl, site.subdomains, 'admin')}/admin`,
-      api: `${roleOrigin(site.baseUrl, site.subdomains, 'api')}/api/`,
+      base,
+      admin: `${roleOrigin(base, site.subdomains, 'admin')}/admin`,
+      api: `${roleOrigin(base, site.subdomains, 'api')}/api/`,
     },
     config: spec.opencode?.config ?? {},
     instructions: spec.instructions ?? '',

@@ -4,11 +4,10 @@ import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import { AGENT_LABEL } from '../../crds/names.ts'
 import { serviceOrigin } from '../../lib/address.ts'
 import { Pods, type Stored } from '../../lib/kubernetes/resources.ts'
+import { ARCHIVEBOX_PORT, archiveBoxContainer } from '../archivebox-spec.ts'
 import type { Cluster } from '../cluster.ts'
 import { Blocked } from './outcome.ts'
 import { isPodReady } from './pod-diagnosis.ts'
-
-const ARCHIVEBOX_PORT = 5797
 
 export interface ArchiveBoxService {
   selector: Record<string, string>
@@ -97,19 +96,9 @@ export function choosePod(runtime: AgentRuntime, pods: Stored<V1Pod>[], agentNod
 }
 
 export function chooseContainer(runtime: AgentRuntime, pod: Stored<V1Pod>, { targetPort }: V1ServicePort): V1Container {
-  const stated = runtime.spec.archivebox.container
-  const all = pod.spec?.containers ?? []
-  const hints = [
-    ({ image = '' }: V1Container) => /(^|\/)archivebox([:@][^/]*)?$/.test(image),
-    ({ name }: V1Container) => name === 'archivebox',
-    ({ ports = [] }: V1Container) =>
-      ports.some(({ name, containerPort }) => targetPort === name || targetPort === containerPort),
-  ]
-  const candidates = stated
-    ? all.filter(({ name }) => name === stated)
-    : hints.reduce((left, hint) => (left.some(hint) ? left.filter(hint) : left), all)
-  if (candidates[0] && candidates.length === 1) return candidates[0]
-  const names = all.map(({ name }) => name).join(', ')
+  const container = archiveBoxContainer(pod, runtime.spec.archivebox.container, targetPort)
+  if (container) return container
+  const names = pod.spec?.containers.map(({ name }) => name).join(', ') ?? ''
   throw new Blocked(
     'DiscoveryFailed',
     `The containers of pod "${pod.metadata.name}" are: ${names}. Set spec.archivebox.container to ArchiveBox's.`,

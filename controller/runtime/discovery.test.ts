@@ -83,7 +83,7 @@ test.each([
 test.each([' HTTPS://Archive.Example.org:443/ ', 'https://*.archive.example.org', 'https://$(HOST)/ignored'])(
   'BASE_URL "%s" is read as ArchiveBox reads it',
   (value) => {
-    expect(discoverBaseUrl(runtimeWith(), archivebox({ env: { HOST: 'archive.example.org', BASE_URL: value } }))).toBe(
+    expect(discoverBaseUrl(archivebox({ env: { HOST: 'archive.example.org', BASE_URL: value } }))).toBe(
       'https://archive.example.org',
     )
   },

@@ -2,6 +2,7 @@
 import { posix } from 'node:path'
 import type { V1PodSecurityContext, V1Toleration, V1Volume, V1VolumeMount } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
+import { expand, isAtOrBelow, mountAt, variable } from '../archivebox-spec.ts'
 import type { ArchiveBoxPod } from './archivebox-pod.ts'
 import { Blocked } from './outcome.ts'
 
@@ -28,7 +29,17 @@ export interface Collection {
   identity: Pick<V1PodSecurityContext, 'runAsUser' | 'runAsGroup' | 'supplementalGroups' | 'seLinuxOptions'>
 }
 
-export function discoverCollection(runtime: AgentRuntime, archivebox: ArchiveBoxPod): Collection {
+/** The user that the bridge has seen ArchiveBox's server run as. */
+interface Reported {
+  uid?: number
+  gid?: number
+}
+
+export function discoverCollection(
+  runtime: AgentRuntime,
+  archivebox: ArchiveBoxPod,
+  reported: Reported = {},
+): Collection {
   const stated = runtime.spec.archivebox
   const { pod, container } = archivebox
   const dataDir = posix.resolve(
@@ -36,7 +47,9 @@ export function discoverCollection(runtime: AgentRuntime, archivebox: ArchiveBox
     stated.dataDir ?? variable(archivebox, 'DATA_DIR') ?? DEFAULT_DATA_DIR,
   )
   const nested = (container.volumeMounts ?? [])
-    .filter(({ mountPath }) => stated.nestedMounts && isBelow(mountPath, dataDir))
+    .filter(
+      ({ mountPath }) => stated.nestedMounts && isAtOrBelow(mountPath, dataDir) && !isAtOrBelow(dataDir, mountPath),
+    )
     .flatMap((mount) => sharedMount(archivebox, mount) ?? [])
   return {
     dataDir,
@@ -44,49 +57,21 @@ export function discoverCollection(runtime: AgentRuntime, archivebox: ArchiveBox
     nested,
     node: pod.spec?.nodeName ?? '',
     tolerations: stated.tolerations ?? pod.spec?.tolerations ?? [],
-    identity: identity(runtime, archivebox),
+    identity: identity(runtime, archivebox, reported),
   }
 }
 
-export function discoverBaseUrl(runtime: AgentRuntime, archivebox: ArchiveBoxPod): string {
+export function discoverBaseUrl(archivebox: ArchiveBoxPod): string | undefined {
   const value = variable(archivebox, 'BASE_URL')
   // ArchiveBox reads a BASE_URL without a scheme as http.
-  if (value) return parseBaseUrl(value.includes('://') ? value : `http://${value}`)
-  throw new Blocked(
-    'NoUrl',
-    `The pod behind Service "${runtime.spec.archivebox.service}" has no literal BASE_URL. ` +
-      'Set spec.archivebox.url to the address at which people open ArchiveBox.',
-  )
+  return value ? parseBaseUrl(value.includes('://') ? value : `http://${value}`) : undefined
 }
 
 /** The origin, as a browser would spell it. Like ArchiveBox, this reads `*.host` as `host`. */
 export function parseBaseUrl(text: string): string {
   const url = URL.parse(text.trim().replace('://*.', '://'))
   if (url && /^https?:$/.test(url.protocol) && url.hostname.length <= 253) return url.origin
-  throw new Blocked('NoUrl', `"${text}" is not an http or https address. Correct spec.archivebox.url.`)
-}
-
-/** A variable's value where the pod spec alone gives it. Values from Secrets and ConfigMaps are not read. */
-function variable({ pod, container }: ArchiveBoxPod, name: string, before = Infinity): string | undefined {
-  const env = container.env ?? []
-  const index = env.findLastIndex((entry, at) => entry.name === name && at < before)
-  const { value, valueFrom } = env[index] ?? {}
-  if (valueFrom?.fieldRef?.fieldPath === 'metadata.name') return pod.metadata.name
-  if (valueFrom?.fieldRef?.fieldPath === 'metadata.namespace') return pod.metadata.namespace
-  return value && expand(value, (inner) => variable({ pod, container }, inner, index))?.trim()
-}
-
-/** Replaces `$(NAME)` as the kubelet does. Gives undefined if a name has no known value. */
-function expand(text: string, lookUp: (name: string) => string | undefined): string | undefined {
-  const pieces = text
-    .split(/(\$\$|\$\([^)]+\))/)
-    .map((piece, at) => (at % 2 === 0 ? piece : piece === '$$' ? '$' : lookUp(piece.slice(2, -1))))
-  return pieces.includes(undefined) ? undefined : pieces.join('')
-}
-
-function isBelow(path: string, parent: string): boolean {
-  const relative = posix.relative(parent, path)
-  return relative !== '' && relative !== '..' && !relative.startsWith('../')
+  throw new Blocked('UrlInvalid', `"${text}" is not an http or https address. Correct spec.archivebox.url.`)
 }
 
 function sharedMount(archivebox: ArchiveBoxPod, mount: V1VolumeMount, statedSubPath?: string): Mount | undefined {
@@ -109,9 +94,7 @@ const tidy = (subPath: string): string | undefined => posix.resolve('/', subPath
 
 function rootMount(runtime: AgentRuntime, archivebox: ArchiveBoxPod, dataDir: string): Mount {
   const { claimName, subPath } = runtime.spec.archivebox
-  const [closest] = (archivebox.container.volumeMounts ?? [])
-    .filter(({ mountPath }) => posix.resolve('/', mountPath) === dataDir || isBelow(dataDir, mountPath))
-    .sort((a, b) => b.mountPath.length - a.mountPath.length)
+  const closest = mountAt(archivebox.container, dataDir)
   const mount = closest && sharedMount(archivebox, closest, subPath)
   const source = claimName ? { persistentVolumeClaim: { claimName } } : mount?.source
   if (!source) {
@@ -126,15 +109,19 @@ function rootMount(runtime: AgentRuntime, archivebox: ArchiveBoxPod, dataDir: st
   return { source, mountPath: dataDir, subPath: tidy(subPath ?? discovered) }
 }
 
-function identity(runtime: AgentRuntime, archivebox: ArchiveBoxPod): Collection['identity'] {
+function identity(
+  runtime: AgentRuntime,
+  archivebox: ArchiveBoxPod,
+  { uid = DEFAULT_ID, gid = DEFAULT_ID }: Reported,
+): Collection['identity'] {
   const stated = runtime.spec.archivebox
   const { fsGroup, supplementalGroups = [], ...ofPod } = archivebox.pod.spec?.securityContext ?? {}
   const { runAsUser, runAsGroup, seLinuxOptions } = { ...ofPod, ...archivebox.container.securityContext }
-  const fromEnv = (name: string) => Number(/^\d{1,9}$/.exec(variable(archivebox, name) ?? '')?.[0]) || DEFAULT_ID
-  // Started as root, ArchiveBox's entrypoint drops to PUID and PGID. Started as anyone else, it stays as it is.
+  const fromEnv = (name: string) => Number(/^\d{1,9}$/.exec(variable(archivebox, name) ?? '')?.[0]) || undefined
+  // Started as root, ArchiveBox's entrypoint drops to PUID and PGID, or the data's owner. Started as anyone else, it stays as it is.
   return {
-    runAsUser: stated.runAsUser ?? (runAsUser || fromEnv('PUID')),
-    runAsGroup: stated.runAsGroup ?? (runAsUser ? runAsGroup : undefined) ?? fromEnv('PGID'),
+    runAsUser: stated.runAsUser ?? (runAsUser || fromEnv('PUID')) ?? uid,
+    runAsGroup: stated.runAsGroup ?? (runAsUser ? runAsGroup : undefined) ?? fromEnv('PGID') ?? gid,
     // As fsGroup it would make the kubelet walk the whole collection.
     supplementalGroups: stated.supplementalGroups ?? [
       ...new Set([...supplementalGroups, ...(fsGroup === undefined ? [] : [fsGroup])]),

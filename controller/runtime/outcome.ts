@@ -11,7 +11,7 @@ export const REASONS = [
   'ArchiveBoxNotRunning',
   'ArchiveBoxUnreachable',
   'DiscoveryFailed',
-  'NoUrl',
+  'UrlInvalid',
   'UrlMismatch',
   'HostTaken',
   'AgentDisabled',
@@ -36,9 +36,13 @@ export interface Outcome {
   reason: Reason
   message: string
   againMs: number
+  /** What the agent's supervisor reported, if it was reached. */
+  passwordDigest?: string
 }
 
 export const RESYNC_MS = 30_000
+/** For what is expected to change by itself, with no event to say so. */
+export const SOON_MS = 2000
 
 export const waiting = (reason: Reason, message: string, againMs = RESYNC_MS): Outcome => ({
   state: 'Waiting',
@@ -51,7 +55,7 @@ export const starting = (reason: Reason, message: string): Outcome => ({
   state: 'Starting',
   reason,
   message,
-  againMs: 2000,
+  againMs: SOON_MS,
 })
 
 /** Thrown by a step that finds that the agent must not run. The reconcile then stops the agent's pod. */

@@ -4,14 +4,15 @@ import { ApiError } from '../../lib/kubernetes/client.ts'
 import { AgentRuntimes, type Reference } from '../../lib/kubernetes/resources.ts'
 import type { Cluster } from '../cluster.ts'
 import { ensureOperatorKey } from '../operator-key.ts'
-import { agentObjects } from './agent-objects.ts'
 import { findAgentPod, runAgent, stopAgent } from './agent-lifecycle.ts'
+import { agentObjects } from './agent-objects.ts'
 import { askArchiveBox } from './archivebox-answer.ts'
 import { findArchiveBoxPod, findService } from './archivebox-pod.ts'
+import { applyBridgeCode, applyBridgeService, inspectBridge } from './bridge.ts'
 import { discoverBaseUrl, discoverCollection, parseBaseUrl } from './discovery.ts'
 import { applyGatewayService } from './gateway-service.ts'
 import { claimHost } from './host-claims.ts'
-import { Blocked, RESYNC_MS, waiting, type Outcome } from './outcome.ts'
+import { Blocked, RESYNC_MS, SOON_MS, waiting, type Outcome } from './outcome.ts'
 import { writeStatus, type Findings } from './status.ts'
 
 /** Brings one runtime's objects in line with its spec. Resolves to the milliseconds until the next look. */
@@ -20,7 +21,7 @@ export async function reconcileRuntime(reference: Reference, cluster: Cluster): 
   const runtime = await cluster.api.get(AgentRuntimes, reference)
   if (!runtime || runtime.metadata.deletionTimestamp) return undefined // Owner references clean up.
 
-  const findings: Findings = { archivebox: runtime.status?.archivebox }
+  const findings: Findings = { archivebox: { ...runtime.status?.archivebox } }
   const outcome = await converge(runtime, findings, cluster).catch(async (error: unknown) => {
     if (error instanceof Blocked) {
       await stopAgent(runtime, cluster)
@@ -31,31 +32,34 @@ export async function reconcileRuntime(reference: Reference, cluster: Cluster): 
     throw error
   })
   await writeStatus(runtime, findings, outcome, cluster)
-  return outcome.againMs
+  return findings.bridge?.settling ? Math.min(outcome.againMs, SOON_MS) : outcome.againMs
 }
 
 /** Fills in `findings` as it goes, so that the gateway can reach ArchiveBox even when a later step is blocked. */
 async function converge(runtime: AgentRuntime, findings: Findings, cluster: Cluster): Promise<Outcome> {
-  const key = runtimeKey(await ensureOperatorKey(cluster), runtime.metadata.uid)
+  const found = findings.archivebox
+  const operatorKey = await ensureOperatorKey(cluster)
   await applyGatewayService(runtime, cluster)
+  await applyBridgeCode(runtime, operatorKey, cluster)
 
   const service = findService(runtime, cluster)
-  const found = (findings.archivebox = { ...findings.archivebox, port: service.port.port })
-  const publish = async (baseUrl: string) => {
-    delete found.baseUrl
-    await claimHost(runtime, baseUrl, cluster)
-    return (found.baseUrl = baseUrl)
-  }
+  found.port = service.port.port
   // A URL in the spec is claimed before ArchiveBox runs, so that the front door is there when it does.
-  const statedUrl = runtime.spec.archivebox.url && (await publish(parseBaseUrl(runtime.spec.archivebox.url)))
+  const { url } = runtime.spec.archivebox
+  if (url) await publish(runtime, parseBaseUrl(url), findings, cluster)
 
   const pod = await findAgentPod(runtime, cluster)
   const archivebox = await findArchiveBoxPod(runtime, service, pod, cluster)
-  const baseUrl = statedUrl || (await publish(discoverBaseUrl(runtime, archivebox)))
-  const collection = discoverCollection(runtime, archivebox)
-  found.dataDir = collection.dataDir
+  if (!url) await publish(runtime, discoverBaseUrl(archivebox), findings, cluster)
 
-  const answer = await askArchiveBox(service.origin, baseUrl, cluster.network)
+  await applyBridgeService(runtime, archivebox.pod, cluster)
+  findings.bridge = await inspectBridge(runtime, archivebox.pod, operatorKey, cluster)
+  const { version = found.version, uid = found.uid, gid = found.gid } = findings.bridge.status ?? {}
+  Object.assign(found, { version, uid, gid })
+
+  const collection = discoverCollection(runtime, archivebox, found)
+  found.dataDir = collection.dataDir
+  const answer = await askArchiveBox(service.origin, found.baseUrl, cluster.network)
   if (answer.reachable) found.subdomains = answer.subdomains
   if (runtime.spec.suspend) {
     await stopAgent(runtime, cluster)
@@ -65,6 +69,25 @@ async function converge(runtime: AgentRuntime, findings: Findings, cluster: Clus
   // An ArchiveBox that is only slow is no reason to end a running agent's work.
   if (!answer.reachable && !pod) return answer.outcome
 
-  const site = { origin: service.origin, baseUrl, subdomains: found.subdomains }
-  return runAgent(runtime, pod, agentObjects(runtime, collection, site, key, cluster.config.podDefaults), cluster)
+  const site = { origin: service.origin, baseUrl: found.baseUrl, subdomains: found.subdomains }
+  const wanted = agentObjects(
+    runtime,
+    collection,
+    site,
+    runtimeKey(operatorKey, runtime.metadata.uid),
+    cluster.config.podDefaults,
+  )
+  return runAgent(runtime, pod, wanted, cluster)
+}
+
+/** A URL is in the status only while its host is this runtime's. */
+async function publish(
+  runtime: AgentRuntime,
+  baseUrl: string | undefined,
+  { archivebox }: Findings,
+  cluster: Cluster,
+): Promise<void> {
+  delete archivebox.baseUrl
+  if (baseUrl) await claimHost(runtime, baseUrl, cluster)
+  archivebox.baseUrl = baseUrl
 }

@@ -5,11 +5,35 @@ import { ignoring } from '../../lib/kubernetes/client.ts'
 import { AgentRuntimes, keyOf } from '../../lib/kubernetes/resources.ts'
 import { AGENT_PAGE } from '../../lib/routes.ts'
 import type { Cluster } from '../cluster.ts'
-import { withCondition } from '../conditions.ts'
+import { updateConditions, type Observation } from '../conditions.ts'
+import type { BridgeFindings } from './bridge.ts'
 import type { Outcome } from './outcome.ts'
 
-/** What a reconcile has learnt so far, on top of what earlier ones did. */
-export type Findings = Pick<RuntimeStatus, 'archivebox'>
+/** What a reconcile has learnt so far. `archivebox` starts from what earlier ones did. */
+export interface Findings {
+  archivebox: NonNullable<RuntimeStatus['archivebox']>
+  bridge?: BridgeFindings
+}
+
+const NO_URL =
+  "ArchiveBox's pod spec has no literal BASE_URL, so only ArchiveBox's own agent page can reach the agent. " +
+  'For the fronted way, set spec.archivebox.url to the address at which people open ArchiveBox.'
+
+/** A condition that the reconcile did not get as far as has the reason why not. */
+function observations({ archivebox, bridge }: Findings, { state, reason, message }: Outcome): Observation[] {
+  const blocked = { status: 'False', reason, message } as const
+  const claimed = {
+    status: 'True',
+    reason: 'HostClaimed',
+    message: `The gateway serves ${archivebox.baseUrl ?? ''}.`,
+  } as const
+  const fronted = archivebox.baseUrl ? claimed : bridge ? { ...blocked, reason: 'NoUrl', message: NO_URL } : blocked
+  return [
+    { type: 'Ready', ...blocked, status: state === 'Running' ? 'True' : 'False' },
+    { type: 'BridgeConnected', ...(bridge?.condition ?? blocked) },
+    { type: 'Fronted', ...fronted },
+  ]
+}
 
 export async function writeStatus(
   runtime: AgentRuntime,
@@ -17,25 +41,22 @@ export async function writeStatus(
   outcome: Outcome,
   cluster: Cluster,
 ): Promise<void> {
-  const { state, reason, message } = outcome
-  const { baseUrl, subdomains } = findings.archivebox ?? {}
+  const { baseUrl, subdomains } = findings.archivebox
   const observedGeneration = runtime.metadata.generation
-  const ready = {
-    type: 'Ready',
-    status: state === 'Running' ? 'True' : 'False',
-    reason,
-    message,
-    observedGeneration,
-  } as const
   const status: RuntimeStatus = {
     observedGeneration,
-    state,
+    state: outcome.state,
     url: baseUrl && roleOrigin(baseUrl, subdomains, 'admin') + AGENT_PAGE,
     archivebox: findings.archivebox,
-    conditions: withCondition(runtime.status?.conditions, ready),
+    passwordDigest: outcome.passwordDigest ?? runtime.status?.passwordDigest,
+    conditions: updateConditions(runtime.status?.conditions, observations(findings, outcome), observedGeneration),
   }
   if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), runtime.status)) return
   // A conflict means that the runtime has changed, and that change has queued another run.
   await cluster.api.replace(AgentRuntimes, { ...runtime, status }, '/status').catch(ignoring(404, 409))
-  cluster.log.info({ runtime: keyOf(runtime.metadata), state, reason }, message)
+  const { state, reason, message } = outcome
+  cluster.log.info(
+    { runtime: keyOf(runtime.metadata), state, reason, bridge: findings.bridge?.condition.reason },
+    message,
+  )
 }

@@ -1,10 +1,11 @@
 // Which runtimes to reconcile when a watched object changes.
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
-import { AGENT_LABEL, gatewayServiceName, OWNER_LABEL } from '../../crds/names.ts'
+import { AGENT_LABEL, OWNER_LABEL } from '../../crds/names.ts'
 import { hostClaims } from '../../lib/hosts.ts'
 import { keyOf, type Reference, type Stored } from '../../lib/kubernetes/resources.ts'
 import type { Cluster } from '../cluster.ts'
-import { operatorGatewayName, SERVICE_NAME_LABEL } from './gateway-service.ts'
+import { operatorGatewayName } from './gateway-service.ts'
+import { SERVICE_NAME_LABEL } from './owned-service.ts'
 
 export function watchRuntimes(cluster: Cluster, enqueue: (runtime: Reference) => void): void {
   const each = (matches: (runtime: AgentRuntime) => boolean, namespace?: string) => {
@@ -17,11 +18,7 @@ export function watchRuntimes(cluster: Cluster, enqueue: (runtime: Reference) =>
   }
   const usersOfService = (namespace: string, name: string | undefined) => {
     if (namespace === cluster.config.namespace && name === operatorGatewayName(cluster)) everyRuntime()
-    else
-      each(
-        ({ metadata, spec }) => name === spec.archivebox.service || name === gatewayServiceName(metadata.name),
-        namespace,
-      )
+    else each(({ spec }) => name === spec.archivebox.service, namespace)
   }
   const waitsForHost = ({ status }: AgentRuntime) =>
     status?.conditions?.some(({ reason }) => reason === 'HostTaken') ?? false
@@ -31,8 +28,11 @@ export function watchRuntimes(cluster: Cluster, enqueue: (runtime: Reference) =>
     each(waitsForHost, metadata.namespace)
   })
   cluster.agentPods.onChange(owner)
-  cluster.settings.onChange(owner)
-  cluster.services.onChange(({ metadata }) => usersOfService(metadata.namespace, metadata.name))
+  cluster.configMaps.onChange(owner)
+  cluster.services.onChange((service) => {
+    owner(service)
+    usersOfService(service.metadata.namespace, service.metadata.name)
+  })
   cluster.endpointSlices.onChange((slice) => {
     owner(slice)
     usersOfService(slice.metadata.namespace, slice.metadata.labels?.[SERVICE_NAME_LABEL])

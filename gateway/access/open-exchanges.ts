@@ -1,29 +1,17 @@
-import { findSite, type Directory, type Site } from '../directory.ts'
-import type { Access } from './access.ts'
-import type { Caller } from './caller.ts'
-
 /** With an answer up to 5 s old and a probe that takes up to 5 s, this closes a stream within 20 s of a logout. */
 const RECHECK_MS = 10_000
 
 export type Ending = 'access lost' | 'shutdown'
 
 export interface Exchange {
-  site: Site
-  caller: Caller
+  isAllowed: () => Promise<boolean>
   end: (why: Ending) => void
 }
 
 /** Streams, terminals and slow requests outlast the check that admitted them, so they are checked again. */
 export class OpenExchanges {
   readonly #open = new Set<Exchange>()
-  readonly #directory: Directory
-  readonly #access: Access
   readonly #timer = setInterval(() => this.#recheck(), RECHECK_MS).unref()
-
-  constructor(directory: Directory, access: Access) {
-    this.#directory = directory
-    this.#access = access
-  }
 
   get size(): number {
     return this.#open.size
@@ -42,14 +30,9 @@ export class OpenExchanges {
 
   #recheck(): void {
     for (const exchange of this.#open) {
-      void this.#isAllowed(exchange).then((allowed) => {
+      void exchange.isAllowed().then((allowed) => {
         if (!allowed && this.#open.delete(exchange)) exchange.end('access lost')
       })
     }
-  }
-
-  async #isAllowed({ site, caller }: Exchange): Promise<boolean> {
-    const current = findSite(this.#directory, caller.hostname)
-    return current?.uid === site.uid && (await this.#access.check(current, caller)).answer === 'granted'
   }
 }

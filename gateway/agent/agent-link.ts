@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import { buildConnector, Pool, type Dispatcher } from 'undici'
-import { askHealth } from '../../lib/agent-protocol.ts'
+import { askSupervisor } from '../../lib/agent-protocol.ts'
 import type { AgentPod } from '../directory.ts'
 
 /** How long a request waits for an agent that is starting. */
@@ -39,7 +39,7 @@ export class AgentLink {
   async #waitUntilReady(): Promise<void> {
     const deadline = performance.now() + HOLD_MS
     for (;;) {
-      const health = await askHealth(this.#network, this.pod.supervisor, this.pod.uid)
+      const { health } = (await askSupervisor(this.#network, this.pod.supervisor, this.pod.uid)) ?? {}
       if (health === 'Ready') return
       const worthWaiting = (health ?? 'Starting') === 'Starting' && !this.pool.closed && performance.now() < deadline
       if (!worthWaiting) throw new Error(`The agent is not ready: ${health ?? 'no answer'}.`)

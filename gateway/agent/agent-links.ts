@@ -1,11 +1,11 @@
 import { EventEmitter, once } from 'node:events'
 import type { Dispatcher } from 'undici'
-import type { Directory, Site } from '../directory.ts'
+import { currentState, type Collection, type Directory } from '../directory.ts'
 import { AgentLink, HOLD_MS } from './agent-link.ts'
 
 /** The link to each collection's current agent pod. */
 export class AgentLinks {
-  readonly #links = new Map<string, AgentLink>()
+  readonly #links = new Map<string, { link: AgentLink; collection: Collection }>()
   readonly #changes = new EventEmitter().setMaxListeners(0)
   readonly #directory: Directory
   readonly #network: Dispatcher
@@ -20,28 +20,26 @@ export class AgentLinks {
   }
 
   /** Waits for an agent that is on its way, and rejects at once for one that is not. */
-  async reach({ hostname, uid }: Site): Promise<AgentLink> {
+  async reach(wanted: Collection): Promise<AgentLink> {
     let deadline: AbortSignal | undefined
     for (;;) {
-      const site = this.#directory.sites.get(hostname)
-      if (site?.uid !== uid) throw new Error('The runtime has gone.')
-      if (site.agent) {
-        let link = this.#links.get(hostname)
-        if (!link) this.#links.set(hostname, (link = new AgentLink(site.agent, this.#network)))
-        return link
-      }
-      if (site.state === 'Waiting' || site.state === 'Suspended')
-        throw new Error(`The agent is not running: ${site.reason}.`)
-      await once(this.#changes, 'change', { signal: (deadline ??= AbortSignal.timeout(HOLD_MS)) })
+      const known = this.#links.get(wanted.uid)
+      if (known) return known.link
+      const collection = currentState(this.#directory, wanted)
+      if (!collection) throw new Error('The runtime has gone.')
+      const { agent, state, reason } = collection
+      if (agent) this.#links.set(wanted.uid, { link: new AgentLink(agent, this.#network), collection })
+      else if (state === 'Waiting' || state === 'Suspended') throw new Error(`The agent is not running: ${reason}.`)
+      else await once(this.#changes, 'change', { signal: (deadline ??= AbortSignal.timeout(HOLD_MS)) })
     }
   }
 
   #dropStale(): void {
-    for (const [hostname, { pod, pool }] of this.#links) {
-      if (this.#directory.sites.get(hostname)?.agent?.authorization === pod.authorization) continue
-      this.#links.delete(hostname)
+    for (const [uid, { link, collection }] of this.#links) {
+      if (currentState(this.#directory, collection)?.agent?.authorization === link.pod.authorization) continue
+      this.#links.delete(uid)
       // Requests in flight may still finish.
-      void pool.close()
+      void link.pool.close()
     }
   }
 }

@@ -1,22 +1,17 @@
-import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { ServerResponse } from 'node:http'
 import { bodyOf, relay } from '../relay.ts'
 import { NOT_FOUND, refuse } from '../replies.ts'
 import type { AgentLink } from './agent-link.ts'
-import { headersFromAgent, headersToAgent, mountedLocation } from './headers.ts'
+import { headersFromAgent, headersToAgent, locationBelow } from './headers.ts'
+import type { Visit } from './mount.ts'
 
 /** OpenCode answers these only once a person has finished, or given up, a provider's login. */
 const LOGIN_CALLBACK = /^\/provider\/[^/]+\/oauth\/callback$/
 const FILE_CONTENT = '/api/fs/read/'
 
-export interface Target {
-  target: string
-  path: string
-}
-
 export function forwardApiCall(
   { pool, pod }: AgentLink,
-  { target, path }: Target,
-  request: IncomingMessage,
+  { base, target, path, request }: Visit,
   response: ServerResponse,
   timeoutMs: number,
 ): Promise<void> {
@@ -40,7 +35,7 @@ export function forwardApiCall(
         return refuse(response, NOT_FOUND)
       const allowed = headersFromAgent(upstream)
       if (status >= 300 && status < 400) {
-        allowed.location = mountedLocation(upstream.location, pod)
+        allowed.location = locationBelow(base, upstream.location, pod)
         if (!allowed.location) throw new Error("The agent's pod redirected out of the mount.")
       }
       if (type.startsWith('text/event-stream'))

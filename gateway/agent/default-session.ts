@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { readJson } from '../../lib/bounded-json.ts'
 import { SESSION_ID } from '../../lib/routes.ts'
 import type { AgentLink } from './agent-link.ts'
 
@@ -19,17 +20,10 @@ export function defaultSession(link: AgentLink, directory: string, timeoutMs: nu
 async function findOrCreate({ pool, pod }: AgentLink, directory: string, timeoutMs: number): Promise<string> {
   const call = async (method: string, path: string, body?: string): Promise<unknown> => {
     const headers = { authorization: pod.authorization, 'content-type': 'application/json' }
-    const reply = await pool.request({ method, path, body, headers, signal: AbortSignal.timeout(timeoutMs) })
-    const chunks: Buffer[] = []
-    let size = 0
-    for await (const chunk of reply.body as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > MAX_REPLY_BYTES)
-        throw new Error('The agent sent a session list over the size limit.')
-      chunks.push(chunk)
-    }
-    if (reply.statusCode !== 200)
-      throw new Error(`The agent answered ${method} /session with status ${reply.statusCode}.`)
-    return JSON.parse(Buffer.concat(chunks).toString())
+    return readJson(
+      await pool.request({ method, path, body, headers, signal: AbortSignal.timeout(timeoutMs) }),
+      MAX_REPLY_BYTES,
+    )
   }
   const recent = z
     .array(session)

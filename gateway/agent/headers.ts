@@ -1,10 +1,9 @@
 // What may cross between a browser and an agent's pod. The pod reads hostile pages and has a shell, so it gets no
 // credential of the user's, and nothing that it sends can set a cookie or run as a page of ArchiveBox's origin.
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http'
-import { MOUNT } from '../../lib/routes.ts'
 import type { AgentPod } from '../directory.ts'
 import { pick } from '../relay.ts'
-import { routeOf } from '../request-path.ts'
+import { targetOf } from '../request-path.ts'
 
 const TO_AGENT = new Set([
   'accept',
@@ -36,10 +35,9 @@ export function headersFromAgent(headers: IncomingHttpHeaders): OutgoingHttpHead
   return allowed
 }
 
-/** Where a redirect from the pod leads under the mount, or undefined if it leads anywhere else. */
-export function mountedLocation(location: unknown, pod: AgentPod): string | undefined {
+/** Where a redirect from the pod leads below `base`, or undefined if it leads anywhere else. */
+export function locationBelow(base: string, location: unknown, pod: AgentPod): string | undefined {
   const url = typeof location === 'string' ? URL.parse(location, pod.openCode) : null
-  if (url?.origin !== pod.openCode) return undefined
-  const mounted = MOUNT + url.pathname + url.search
-  return routeOf(mounted).to === 'opencode' ? mounted : undefined
+  const target = url?.origin === pod.openCode ? targetOf(url.pathname + url.search)?.target : undefined
+  return target && base + target
 }

@@ -1,14 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Duplex } from 'node:stream'
 import { messageOf, type Logger } from '../../lib/log.ts'
-import { MOUNT } from '../../lib/routes.ts'
-import type { Caller } from '../access/caller.ts'
 import type { OpenExchanges } from '../access/open-exchanges.ts'
-import type { Site } from '../directory.ts'
+import type { Collection } from '../directory.ts'
 import { NOT_FOUND, redirect, refuse, UNAVAILABLE, type Refusal } from '../replies.ts'
-import type { StaticFiles } from '../static-files.ts'
+import type { Target } from '../request-path.ts'
+import { UNEDITED_UI, type StaticFiles } from '../static-files.ts'
 import type { AgentLinks } from './agent-links.ts'
-import { forwardApiCall, type Target } from './api-call.ts'
+import { forwardApiCall } from './api-call.ts'
 import { defaultSession } from './default-session.ts'
 import { failEventStream, forwardEvents, openEventStream } from './event-stream.ts'
 import { dialAgent, joinWebSockets } from './websocket.ts'
@@ -18,10 +17,14 @@ const ENTRY = /^\/server\/[\w-]+\/session\/?$/
 const SELF_UPGRADE = /^\/+global\/+upgrade\b/i
 const PINNED: Refusal = { status: 403, text: 'OpenCode is upgraded with the runtime image.' }
 
+/** A request that has been admitted. */
 export interface Visit extends Target {
-  site: Site
-  caller: Caller
+  /** Where OpenCode's root is for this caller: the mount, or '' on the adopted port. */
+  base: string
+  collection: Collection
   request: IncomingMessage
+  /** Makes the check again. */
+  isAllowed: () => Promise<boolean>
 }
 
 export interface MountOptions {
@@ -32,9 +35,9 @@ export interface MountOptions {
   log: Logger
 }
 
-export type MountClass = 'ui' | 'entry' | 'events' | 'api'
+type RouteClass = 'ui' | 'entry' | 'events' | 'api'
 
-/** Serves OpenCode under the mount, to callers whose access has been checked. */
+/** Serves OpenCode to callers whose access has been checked. */
 export class Mount {
   readonly #options: MountOptions
 
@@ -42,54 +45,63 @@ export class Mount {
     this.#options = options
   }
 
-  classify(method: string | undefined, path: string): MountClass {
+  async serve(visit: Visit, response: ServerResponse): Promise<RouteClass> {
+    const kind = this.#classify(visit)
+    if (kind === 'ui') await this.#serveUi(visit, response)
+    else if (SELF_UPGRADE.test(visit.path)) refuse(response, PINNED)
+    else await this.#forward(kind, visit, response)
+    return kind
+  }
+
+  async upgrade({ collection, request, target, isAllowed }: Visit, socket: Duplex, head: Buffer): Promise<undefined> {
+    const { links, exchanges, requestTimeoutMs } = this.#options
+    const agent = await links
+      .reach(collection)
+      .then((link) => dialAgent(link, target, request, requestTimeoutMs))
+      .catch((error: unknown) => this.#report(collection, error))
+    const end = joinWebSockets(request, socket, head, agent)
+    if (!socket.destroyed) socket.once('close', exchanges.add({ isAllowed, end }))
+  }
+
+  #classify({ request: { method }, path }: Visit): RouteClass {
     if (method !== 'GET' && method !== 'HEAD') return 'api'
     if (!this.#options.files.isOpenCodeApi(path)) return ENTRY.test(path) ? 'entry' : 'ui'
     return method === 'GET' && path.endsWith('/event') ? 'events' : 'api'
   }
 
-  async serve(kind: MountClass, visit: Visit, response: ServerResponse): Promise<void> {
-    const { links, exchanges, files, requestTimeoutMs } = this.#options
-    const { site, caller, request, path, target } = visit
-    if (kind === 'ui') {
-      // Any other path is a route of the single-page app. A missing asset is not.
-      const file =
-        files.find(MOUNT + path) ?? (path.startsWith('/assets/') ? undefined : files.find(`${MOUNT}/index.html`))
-      return file ? files.send(file, request, response) : refuse(response, NOT_FOUND)
-    }
-    if (SELF_UPGRADE.test(path)) return refuse(response, PINNED)
+  async #serveUi({ base, path, request }: Visit, response: ServerResponse): Promise<void> {
+    const { files } = this.#options
+    const root = base || UNEDITED_UI
+    // Any other path is a route of the single-page app. A missing asset is not.
+    const file = files.find(root + path) ?? (path.startsWith('/assets/') ? undefined : files.find(`${root}/index.html`))
+    if (file) await files.send(file, request, response)
+    else refuse(response, NOT_FOUND)
+  }
 
+  async #forward(kind: RouteClass, visit: Visit, response: ServerResponse): Promise<void> {
+    const { links, exchanges, requestTimeoutMs } = this.#options
+    const { base, collection, request, path, target, isAllowed } = visit
     const fail = kind === 'events' ? () => failEventStream(response) : () => refuse(response, UNAVAILABLE)
     // At shutdown, ordinary requests get time to finish; streams end now, and their clients reconnect.
-    const forget = exchanges.add({ site, caller, end: (why) => (why === 'access lost' || kind === 'events') && fail() })
+    const forget = exchanges.add({ isAllowed, end: (why) => (why === 'access lost' || kind === 'events') && fail() })
     try {
       if (kind === 'events') openEventStream(response)
-      const link = await links.reach(site)
-      if (kind === 'api') await forwardApiCall(link, visit, request, response, requestTimeoutMs)
+      const link = await links.reach(collection)
+      if (kind === 'api') await forwardApiCall(link, visit, response, requestTimeoutMs)
       else if (kind === 'events') await forwardEvents(link, target, request, response, requestTimeoutMs)
       else {
-        const id = await defaultSession(link, site.dataDir ?? '', requestTimeoutMs)
-        refuse(response, redirect(`${MOUNT}${path.replace(/\/?$/, '/')}${id}`))
+        const id = await defaultSession(link, collection.dataDir ?? '', requestTimeoutMs)
+        refuse(response, redirect(`${base}${path.replace(/\/?$/, '/')}${id}`))
       }
     } catch (error) {
-      this.#report(site, error)
+      this.#report(collection, error)
       fail()
     } finally {
       forget()
     }
   }
 
-  async upgrade({ site, caller, request, target }: Visit, socket: Duplex, head: Buffer): Promise<void> {
-    const { links, exchanges, requestTimeoutMs } = this.#options
-    const agent = await links
-      .reach(site)
-      .then((link) => dialAgent(link, target, request, requestTimeoutMs))
-      .catch((error: unknown) => this.#report(site, error))
-    const end = joinWebSockets(request, socket, head, agent)
-    if (!socket.destroyed) socket.once('close', exchanges.add({ site, caller, end }))
-  }
-
-  #report(site: Site, error: unknown): undefined {
-    this.#options.log.warn({ runtime: site.name, cause: messageOf(error) }, 'a request to the agent failed')
+  #report({ name }: Collection, error: unknown): undefined {
+    this.#options.log.warn({ runtime: name, cause: messageOf(error) }, 'a request to the agent failed')
   }
 }

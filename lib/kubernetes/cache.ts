@@ -61,7 +61,7 @@ export class Cache<T extends KubernetesObject> {
 }
 
 /** Selects one object, which RBAC can then grant by name. */
-export const only = ({ namespace, name }: Required<Reference>): Selection => ({
+export const only = ({ namespace, name }: Reference): Selection => ({
   namespace,
   fieldSelector: `metadata.name=${name}`,
 })

@@ -2,7 +2,14 @@
 // clients are not used, because they open a connection per call and rename or drop fields when serialising.
 import { HttpMethod, KubeConfig, RequestContext } from '@kubernetes/client-node'
 import { request, type Dispatcher } from 'undici'
-import { resourcePath, type Named, type Reference, type Resource, type Stored } from './resources.ts'
+import {
+  resourcePath,
+  type KubernetesObject,
+  type Named,
+  type Reference,
+  type Resource,
+  type Stored,
+} from './resources.ts'
 
 export const FIELD_MANAGER = 'archivebox-agent'
 const DEADLINE_MS = 10_000
@@ -70,6 +77,12 @@ export class Kubernetes {
   create<T>(resource: Resource<T>, object: Named<NoInfer<T>>): Promise<Stored<T>> {
     const path = resourcePath(resource, { namespace: object.metadata.namespace })
     return this.#call('POST', path, { body: typed(resource, object), query: { fieldManager: FIELD_MANAGER } })
+  }
+
+  /** Takes an object through validation and admission, and stores nothing. */
+  tryOut<T extends KubernetesObject>(resource: Resource<T>, object: NoInfer<T>): Promise<T> {
+    const path = resourcePath(resource, { namespace: object.metadata?.namespace })
+    return this.#call('POST', path, { body: typed(resource, object), query: { dryRun: 'All' } })
   }
 
   /** Fails with 409 if the object has changed since it was read. */

@@ -2,6 +2,8 @@ import type {
   V1ConfigMap,
   V1EndpointSlice,
   V1Lease,
+  V1LimitRange,
+  V1MutatingWebhookConfiguration,
   V1Namespace,
   V1ObjectMeta,
   V1Pod,
@@ -46,10 +48,15 @@ export const AgentRuntimes = resource<AgentRuntime>(API_VERSION, 'AgentRuntime')
 export const ConfigMaps = resource<V1ConfigMap>('v1', 'ConfigMap')
 export const EndpointSlices = resource<V1EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice')
 export const Leases = resource<V1Lease>('coordination.k8s.io/v1', 'Lease')
+export const LimitRanges = resource<V1LimitRange>('v1', 'LimitRange')
 export const Namespaces = resource<V1Namespace>('v1', 'Namespace')
 export const Pods = resource<V1Pod>('v1', 'Pod')
 export const Secrets = resource<V1Secret>('v1', 'Secret')
 export const Services = resource<V1Service>('v1', 'Service')
+export const WebhookConfigurations = resource<V1MutatingWebhookConfiguration>(
+  'admissionregistration.k8s.io/v1',
+  'MutatingWebhookConfiguration',
+)
 
 export function resourcePath(
   { apiVersion, plural }: Resource<unknown>,

@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest'
 import { AGENT_PAGE, MOUNT } from '../../lib/routes.ts'
 import { RELEASES } from '../../testbed/archivebox.ts'
 import { visitor } from '../support/visitor.ts'
-import { bed, kubectl, ownCollection, read } from './bed.ts'
+import { bed, conditionOf, kubectl, ownCollection, read } from './bed.ts'
 import { PASSWORD } from './collections.ts'
 
 // It starts on the earlier release, because a database can only be upgraded.
@@ -15,11 +15,16 @@ const as = (who, at = origin) => visitor(at, { cookies: new Map(jars[who]) })
 beforeAll(async () => {
   await archivebox.start()
   await archivebox.addAgent({ frontDoor: true })
-  await archivebox.addUsers(PASSWORD, { staff: { is_superuser: false }, inactive: { is_superuser: true } })
-  for (const who of ['admin', 'staff', 'inactive']) jars[who] = (await archivebox.direct().logIn(PASSWORD, who)).cookies
+})
+
+/** For each release, since the upgrade ends all sessions. */
+async function logEveryoneIn() {
+  const users = { admin: { is_superuser: true }, staff: { is_superuser: false }, inactive: { is_superuser: true } }
+  await archivebox.addUsers(PASSWORD, users)
+  for (const who in users) jars[who] = (await archivebox.direct().logIn(PASSWORD, who)).cookies
   for (const cookie of jars.admin.keys()) jars.forged.set(cookie, 'x'.repeat(32))
   await archivebox.addUsers(PASSWORD, { inactive: { is_superuser: true, is_active: false } })
-})
+}
 
 /** None of these makes the stock plugin start its own OpenCode. */
 const QUESTIONS = [
@@ -60,13 +65,17 @@ async function expectWorkingAgent(caller) {
 
 const ENABLED = { admin: 200, staff: 403, inactive: 302, anonymous: 302, forged: 302 }
 const everyone = (status) => Object.fromEntries(Object.keys(ENABLED).map((who) => [who, status]))
-const reason = async () => (await read(name, 'agentruntime', name)).status.conditions[0].reason
+const reason = async () => (await conditionOf(archivebox, 'Ready')).reason
 
 describe.each([RELEASES.earlier, RELEASES.current])('ArchiveBox %s', (release) => {
   const deploy = (env) => archivebox.deploy({ release, env })
 
-  test('on one domain', async () => {
+  beforeAll(async () => {
     await deploy({})
+    await logEveryoneIn()
+  })
+
+  test('on one domain', async () => {
     await expectLikeStock(origin, ENABLED)
     await expectWorkingAgent(as('admin'))
   })

@@ -1,16 +1,14 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { OPENCODE_VERSION } from '../../build/opencode-binary.ts'
-import { admin, annex, kubectl, library, read } from './bed.ts'
+import { admin, annex, conditionOf, inAgent, kubectl, library, read } from './bed.ts'
 
-const inAgent = (script) => kubectl.run(['exec', '--namespace=library', 'library-agent', '--', 'bash', '-c', script])
-const ready = async () =>
-  (await read('library', 'agentruntime', 'library')).status.conditions.find(({ type }) => type === 'Ready')
+const ready = () => conditionOf(library, 'Ready')
 
 test('the image has the pinned OpenCode and its tools, and the pod has no way into the cluster', async () => {
-  expect(await inAgent('opencode --version')).toBe(OPENCODE_VERSION)
-  expect((await inAgent('command -v rg git jq file')).split('\n')).toHaveLength(4)
+  expect(await inAgent(library, 'opencode --version')).toBe(OPENCODE_VERSION)
+  expect((await inAgent(library, 'command -v rg git jq file')).split('\n')).toHaveLength(4)
   expect(
-    await inAgent('id -u; ls /var/run/secrets 2>/dev/null; env | grep -c LIBRARY_; touch /app/x 2>&1; true'),
+    await inAgent(library, 'id -u; ls /var/run/secrets 2>/dev/null; env | grep -c LIBRARY_; touch /app/x 2>&1; true'),
   ).toMatch(/^911\n0\n.*Read-only file system$/)
 })
 
@@ -26,7 +24,10 @@ test("one collection's session and password open nothing of the other", async ()
     const { podIP } = (await read(namespace, 'pod', `${namespace}-agent`)).status
     const password =
       "$(tr '\\0' '\\n' < /proc/$(pgrep -xo opencode)/environ | sed -n 's/^OPENCODE_SERVER_PASSWORD=//p')"
-    return inAgent(`curl -s -o /dev/null -w '%{http_code}' -u "opencode:${password}" http://${podIP}:4096/session`)
+    return inAgent(
+      library,
+      `curl -s -o /dev/null -w '%{http_code}' -u "opencode:${password}" http://${podIP}:4096/session`,
+    )
   }
   expect([await statusAt('library'), await statusAt('annex')]).toEqual(['200', '401'])
 })
@@ -36,7 +37,7 @@ test('when OpenCode is killed, streams fail once and the next request is answere
   const session = await user.newSession()
   const stream = await user.events('/global/event')
   await expect.poll(() => stream.events.length).toBeGreaterThan(0)
-  await inAgent('pkill -9 -x opencode')
+  await inAgent(library, 'pkill -9 -x opencode')
   await expect.poll(() => stream.closed).toBe(true)
   expect(stream.events.filter(({ event }) => event === 'error')).toHaveLength(1)
   expect((await user.api(`/session/${session}`)).status).toBe(200)

@@ -16,19 +16,43 @@ export const admin = ({ origin }) => visitor(origin).logIn(collections.PASSWORD)
 export const read = async (namespace, ...what) =>
   JSON.parse(await kubectl.run(['get', '--namespace', namespace, '--output=json', ...what]))
 
+/** Runs a script in a collection's agent pod, in the collection's folder. Gives what it prints. */
+export const inAgent = ({ name }, script, input) =>
+  kubectl.run(
+    [
+      'exec',
+      '--namespace',
+      name,
+      `${name}-agent`,
+      ...(input ? ['--stdin'] : []),
+      '--',
+      'bash',
+      '-c',
+      `cd /data\n${script}`,
+    ],
+    input,
+  )
+
+export const conditionOf = async ({ name }, wanted) =>
+  (await read(name, 'agentruntime', name)).status?.conditions.find(({ type }) => type === wanted)
+
+/** The command lines in ArchiveBox's pod. */
+export const processesIn = async (collection) => (await collection.exec('ps', '-eww', '-o', 'args=')).split('\n')
+
 /** A collection for one test file to change as it likes. The spare port leads straight to its ArchiveBox. */
-export function ownCollection(release) {
+export function ownCollection(release, { port = bed.ports.gateway, ...options } = {}) {
   const name = `own-${randomBytes(3).toString('hex')}`
-  const origin = `http://${name}.test:${bed.ports.gateway}`
-  const collection = new ArchiveBox(bed, { name, release, env: { BASE_URL: origin, OPENCODE_ENABLED: 'true' } })
+  const origin = `http://${name}.test:${port}`
+  const env = { BASE_URL: origin, ...(!options.labelled && { OPENCODE_ENABLED: 'true' }), ...options.env }
+  const collection = new ArchiveBox(bed, { name, release, ...options, env })
   afterAll(async () => {
     await kubectl.run(['delete', 'service', 'direct', '--namespace', name, '--ignore-not-found'])
     await kubectl.run(['delete', 'namespace', name, '--wait=false'])
   })
   return Object.assign(collection, {
     origin,
-    async start() {
-      await collection.install()
+    async start(...others) {
+      await collection.install(...others)
       await kubectl.apply(name, nodePortService('direct', { app: name }, 'http', NODE_PORTS[3]))
       await collection.addUsers(collections.PASSWORD, { admin: { is_superuser: true } })
     },

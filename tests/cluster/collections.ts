@@ -4,12 +4,13 @@ import { FIXTURES_ORIGIN } from '../../testbed/fixtures.ts'
 import { scriptedModelConfig } from '../../testbed/fixtures/scripted-model.ts'
 
 export const PASSWORD = 'correct horse'
+export const POSTGRES_IMAGE = 'postgres:17'
 export const SCRIPTED = { opencode: { config: scriptedModelConfig(FIXTURES_ORIGIN) } }
 
 /** The current release, started as root, with subdomains, through the front door. */
 export function library(bed) {
-  const env = { BASE_URL: `http://library.localhost:${bed.ports.gateway}`, OPENCODE_ENABLED: 'true' }
-  return Object.assign(new ArchiveBox(bed, { name: 'library', release: RELEASES.current, env }), {
+  const env = { BASE_URL: `http://library.localhost:${bed.ports.gateway}` }
+  return Object.assign(new ArchiveBox(bed, { name: 'library', release: RELEASES.current, env, labelled: true }), {
     origin: `http://admin.library.localhost:${bed.ports.gateway}`,
     spec: { ...SCRIPTED, frontDoor: true },
   })
@@ -21,7 +22,8 @@ export function annex(bed) {
   const options = {
     name: 'annex',
     release: RELEASES.earlier,
-    env: { BASE_URL: origin, OPENCODE_ENABLED: 'true' },
+    labelled: true,
+    env: { BASE_URL: origin },
     pod: {
       securityContext: {
         runAsUser: 911,

@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execa } from 'execa'
-import { RELEASES } from '../../testbed/archivebox.ts'
+import { archiveBoxImage, RELEASES } from '../../testbed/archivebox.ts'
 import { NODE_PORTS, startCluster } from '../../testbed/cluster.ts'
 import { runServer } from '../../testbed/fixtures.ts'
 import { forward } from '../../testbed/forward.ts'
 import { Kubectl } from '../../testbed/kubectl.ts'
 import { step } from '../../testbed/progress.ts'
 import { furnish } from '../../testbed/testbed.ts'
-import { annex, library, PASSWORD } from './collections.ts'
+import { annex, library, PASSWORD, POSTGRES_IMAGE } from './collections.ts'
 
 async function installIngress(cluster) {
   const { stdout } =
@@ -22,7 +22,7 @@ async function installIngress(cluster) {
 
 /** Fills the cluster, and gives what a test process needs in order to use it. */
 export async function prepare(cluster) {
-  await furnish(cluster, Object.values(RELEASES))
+  await furnish(cluster, [...Object.values(RELEASES).map(archiveBoxImage), POSTGRES_IMAGE])
   const [gateway, fixtures, ingress, spare] = await Promise.all(NODE_PORTS.map((port) => forward(cluster.reach(port))))
   const bed = {
     kubeconfig: cluster.kubeconfig,

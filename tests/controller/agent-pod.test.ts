@@ -72,7 +72,7 @@ test('kubectl get shows readiness, state, URL, and the reason while it is not re
   expect(await row()).toEqual(['library', 'False', 'Starting', `https://${host}/admin/agent/`, 'Starting'])
   await setPodStatus(at('library-agent'), READY)
   await reaches('AgentRunning')
-  expect(await row()).toEqual(['library', 'True', 'Running', `https://${host}/admin/agent/`])
+  expect(await row()).toEqual(['library', 'True', 'Running', `https://${host}/admin/agent/`, 'NotLabelled'])
 })
 
 test('the runtime may come before ArchiveBox', async () => {
@@ -149,7 +149,7 @@ test("deleting the runtime removes its objects and leaves ArchiveBox's", async (
     const lists = await Promise.all([Pods, Services, ConfigMaps, Secrets].map((kind) => api.list(kind, { namespace })))
     return lists.flatMap(({ items }) => items.map(({ metadata }) => metadata.name))
   }
-  expect(await names()).toHaveLength(6)
+  expect(await names()).toHaveLength(8)
   expect((await runtime()).metadata.finalizers).toBeUndefined()
   await api.delete(AgentRuntimes, await runtime())
   await expect.poll(names).toEqual([archiveboxPod, 'library'])

@@ -52,11 +52,12 @@ test('the URL comes from a literal BASE_URL, and shows the admin subdomain where
   expect((await tenant.runtime()).status.url).toBe('http://admin.sub.example.net/admin/agent/')
 })
 
-test('with no URL anywhere, it asks for one', async () => {
+test('with no URL anywhere, the agent runs for the adopted way, and the status asks for one', async () => {
   const tenant = await tenantWhere(undefined, { url: undefined })
-  await tenant.reaches('NoUrl')
-  await tenant.patchRuntime({ archivebox: { url: `https://${tenant.host}` } })
   await tenant.reaches('Starting')
+  expect(await tenant.condition('Fronted')).toMatchObject({ status: 'False', reason: 'NoUrl' })
+  await tenant.patchRuntime({ archivebox: { url: `https://${tenant.host}` } })
+  await expect.poll(() => tenant.condition('Fronted')).toMatchObject({ status: 'True' })
 })
 
 test('a Service without a selector is named as the cause', async () => {

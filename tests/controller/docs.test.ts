@@ -1,5 +1,6 @@
 import { globSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { BRIDGE_REASONS } from '../../controller/runtime/bridge-diagnosis.ts'
 import { REASONS } from '../../controller/runtime/outcome.ts'
 import { kubectl } from './world.ts'
 
@@ -16,5 +17,7 @@ test.each(manifests)('the API server takes the manifest in %s', async (_, yaml) 
 })
 
 test('every reason has a row in the troubleshooting page', () => {
-  expect(REASONS.filter((reason) => !text('docs/troubleshooting.md').includes(`\`${reason}\``))).toEqual([])
+  expect(
+    [...REASONS, ...BRIDGE_REASONS].filter((reason) => !text('docs/troubleshooting.md').includes(`\`${reason}\``)),
+  ).toEqual([])
 })

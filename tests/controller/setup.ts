@@ -12,7 +12,7 @@ import { freePort } from '../support/http.ts'
 export default async function setup(project) {
   const folder = await mkdtemp(join(tmpdir(), 'control-plane-'))
   const at = (name) => join(folder, name)
-  const [etcdPort, peerPort, apiPort] = await Promise.all([freePort(), freePort(), freePort()])
+  const [etcdPort, peerPort, apiPort, webhookPort] = await Promise.all([freePort(), freePort(), freePort(), freePort()])
   const writeKubeconfig = async (name, token) => {
     const cluster = { server: `https://127.0.0.1:${apiPort}`, 'certificate-authority': at('apiserver.crt') }
     const contexts = [{ name, context: { cluster: name, user: name } }]
@@ -75,11 +75,32 @@ export default async function setup(project) {
 
     await kubectl.helm(['install', RELEASE, 'charts/archivebox-agent', '--namespace', RELEASE, '--create-namespace'])
     await kubectl.run(['wait', '--for=condition=Established', 'crd', '--all'])
+    // The API server reaches the webhook on loopback, and still checks its certificate for the Service's name.
+    const webhook = `${RELEASE}-webhook`
+    const patch = (kind, ...operations) =>
+      kubectl.run([
+        'patch',
+        kind,
+        webhook,
+        '--namespace',
+        RELEASE,
+        '--type=json',
+        '--patch',
+        JSON.stringify(operations),
+      ])
+    await patch('service', { op: 'add', path: '/spec', value: { type: 'ExternalName', externalName: 'localhost' } })
+    await patch('mutatingwebhookconfiguration', {
+      op: 'add',
+      path: '/webhooks/0/clientConfig/service/port',
+      value: webhookPort,
+    })
+    project.provide('webhookPort', webhookPort)
     start('kube-controller-manager', {
       kubeconfig: admin,
       'leader-elect': false,
       'secure-port': 0,
-      controllers: 'endpointslice-controller,garbage-collector-controller,namespace-controller',
+      controllers:
+        'endpointslice-controller,garbage-collector-controller,namespace-controller,resourcequota-controller',
     })
     // The programs under test get only the rights that the chart gives them.
     const as = async (name) =>

@@ -28,12 +28,12 @@ export const log = createLog('test', process.env.LOG_LEVEL ?? 'silent')
 /** No pod runs in this tier, so one local server answers for every ArchiveBox and supervisor, by Host header. */
 export const answers = new Map()
 const pods = createServer(({ headers }, response) => {
-  const [status, fields] = answers.get(headers.host) ?? [302, { location: '/admin/login/?next=/admin/agent/' }]
-  response.writeHead(status, fields).end()
+  const [status, fields, body] = answers.get(headers.host) ?? [302, { location: '/admin/login/?next=/admin/agent/' }]
+  response.writeHead(status, fields).end(body)
 }).unref()
 const podsPort = await listen(pods)
 
-export function startController(changes = {}) {
+export function startController({ bridgeCode = 'first release', onReady, ...changes } = {}) {
   const stop = new AbortController()
   const network = new Agent({
     connect: (_, callback) => {
@@ -46,9 +46,19 @@ export function startController(changes = {}) {
     resources: { requests: { memory: '512Mi' } },
   }
   const running = runController({
-    config: { namespace: RELEASE, release: RELEASE, podDefaults, leaseSeconds: 15, ...changes },
+    config: {
+      namespace: RELEASE,
+      release: RELEASE,
+      podDefaults,
+      leaseSeconds: 15,
+      webhookPort: 0,
+      deregistrationMs: 0,
+      ...changes,
+    },
     kubeConfig: clientAs('controller').config,
     network,
+    bridgeCode,
+    onReady,
     metrics: new Metrics(),
     log,
     signal: stop.signal,
@@ -58,7 +68,7 @@ export function startController(changes = {}) {
 
 export function useController() {
   let stop
-  beforeAll(() => void (stop = startController()))
+  beforeAll(() => new Promise((onReady) => (stop = startController({ onReady, webhookPort: inject('webhookPort') }))))
   afterAll(() => stop())
 }
 
@@ -114,6 +124,8 @@ export async function newTenant(namespace = `tenant-${unique()}`) {
       app = 'library',
       node = 'node-a',
       claim = app,
+      metadata,
+      running = true,
       container,
       spec,
     } = {}) {
@@ -126,7 +138,7 @@ export async function newTenant(namespace = `tenant-${unique()}`) {
         ...container,
       }
       await api.create(Pods, {
-        metadata: { ...at(name), labels: { app } },
+        metadata: { ...at(name), ...metadata, labels: { app, ...metadata?.labels } },
         spec: {
           nodeName: node,
           containers: [archivebox],
@@ -135,7 +147,7 @@ export async function newTenant(namespace = `tenant-${unique()}`) {
           securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' }, ...spec?.securityContext },
         },
       })
-      await setPodStatus(at(name), READY)
+      if (running) await setPodStatus(at(name), READY)
       return name
     },
 
@@ -146,8 +158,9 @@ export async function newTenant(namespace = `tenant-${unique()}`) {
       }),
     patchRuntime: (spec, name = 'library') => api.patch(AgentRuntimes, at(name), { spec }),
     runtime: (name = 'library') => api.get(AgentRuntimes, at(name)),
-    ready: async (name = 'library') =>
-      (await tenant.runtime(name)).status?.conditions?.find(({ type }) => type === 'Ready'),
+    condition: async (wanted, name = 'library') =>
+      (await tenant.runtime(name)).status?.conditions?.find(({ type }) => type === wanted),
+    ready: (name) => tenant.condition('Ready', name),
     reaches: (reason, name = 'library') => expect.poll(async () => (await tenant.ready(name))?.reason).toBe(reason),
     agentPod: (name = 'library') => api.get(Pods, at(`${name}-agent`)),
 

@@ -34,6 +34,7 @@ export async function launchAgent(dataDir, { settings = {}, env = {}, config, wr
   const allSettings = {
     dataDir,
     archiveboxOrigin: origin,
+    bridgeOrigin: `http://127.0.0.1:${await freePort()}`,
     urls: { base: 'https://a.test', admin: 'https://admin.a.test/admin', api: 'https://api.a.test/api/' },
     config: { ...scriptedModelConfig(origin), ...config },
     instructions: '',
@@ -50,6 +51,7 @@ export async function launchAgent(dataDir, { settings = {}, env = {}, config, wr
     env: {
       PATH: `${resolve('dist/runtime/bin')}:${process.env.PATH}`,
       TMPDIR: scratch,
+      ABX_AGENT_BRIDGE_FILE: join(scratch, 'bridge.json'),
       ARCHIVEBOX_AGENT_KEY: 'key',
       ARCHIVEBOX_AGENT_POD_UID: 'pod',
       ARCHIVEBOX_AGENT_SETTINGS: join(scratch, 'settings.json'),

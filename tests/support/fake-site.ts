@@ -7,7 +7,7 @@ import { Agent } from 'undici'
 import { onTestFinished } from 'vitest'
 import { writeStaticFiles } from '../../build/static-files.ts'
 import { createGateway } from '../../gateway/gateway.ts'
-import { StaticFiles } from '../../gateway/static-files.ts'
+import { StaticFiles, UNEDITED_UI } from '../../gateway/static-files.ts'
 import { createLog } from '../../lib/log.ts'
 import { Metrics } from '../../lib/metrics.ts'
 import { AGENT_PAGE, MOUNT } from '../../lib/routes.ts'
@@ -41,10 +41,11 @@ async function staticFiles() {
     path,
     content: Buffer.from(text),
     headers: { 'content-type': type },
-    eager: false,
+    compression: 'quick',
   })
   const sources = [
     file(AGENT_PAGE, 'page', 'text/html'),
+    file(`${UNEDITED_UI}/index.html`, 'unedited app', 'text/html'),
     file(`${MOUNT}/index.html`, 'app', 'text/html'),
     file(`${MOUNT}/assets/a.js`, SCRIPT, 'text/javascript'),
   ]
@@ -63,6 +64,9 @@ export async function startFakeSite({ requestTimeoutMs = 10_000, ...changes } = 
   const site = {
     name: 'ns/a',
     uid: 'a',
+    namespace: 'ns',
+    service: 'a-agent-gateway',
+    acceptsPassword: (password) => password === 'secret',
     hostname: HOST,
     scheme: 'https',
     archivebox: archivebox.origin,
@@ -72,10 +76,13 @@ export async function startFakeSite({ requestTimeoutMs = 10_000, ...changes } = 
   }
 
   const listeners = []
-  const directory = {
-    sites: new Map([[HOST, { ...site, ...changes }]]),
-    onChange: (listener) => listeners.push(listener),
+  const directory = { sites: new Map(), collections: new Map(), onChange: (listener) => listeners.push(listener) }
+  function change(fields) {
+    directory.sites.set(HOST, { ...site, ...fields })
+    directory.collections.set(site.service, [{ ...site, ...fields }])
+    for (const listener of listeners) listener()
   }
+  change(changes)
   const options = {
     directory,
     files: await staticFiles(),
@@ -84,12 +91,11 @@ export async function startFakeSite({ requestTimeoutMs = 10_000, ...changes } = 
     log: createLog('gateway', 'silent'),
     requestTimeoutMs,
   }
-  const gateway = createGateway(options)
-  await gateway.listen({ port: 0, host: '127.0.0.1' })
-  const { port } = gateway.server.address()
+  const gateway = await createGateway(options)
+  const [port, adoptedPort] = await Promise.all([gateway.fronted, gateway.adopted].map(listen))
   onTestFinished(() => {
     void gateway.close()
-    gateway.server.closeAllConnections()
+    for (const server of [gateway.fronted, gateway.adopted]) server.closeAllConnections()
   })
   return {
     archivebox,
@@ -100,9 +106,7 @@ export async function startFakeSite({ requestTimeoutMs = 10_000, ...changes } = 
     port,
     /** A request below the mount, from a logged-in superuser's page. */
     call: (path, options = {}) => send(port, MOUNT + path, { ...options, headers: { ...ADMIN, ...options.headers } }),
-    change(fields) {
-      directory.sites.set(HOST, { ...site, ...fields })
-      for (const listener of listeners) listener()
-    },
+    change,
+    adoptedPort,
   }
 }

@@ -7,12 +7,18 @@
 - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list, watch, create, patch, delete] }
 - { apiGroups: [""], resources: [secrets], verbs: [create] }
 - { apiGroups: [""], resources: [namespaces], verbs: [get] }
+- { apiGroups: [""], resources: [limitranges], verbs: [list] }
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations]
+  resourceNames: [{{ .Release.Name }}-webhook]
+  verbs: [get, list, watch, update]
 {{- end }}
 
 {{- define "controller.ownRules" }}
 - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update] }
 - { apiGroups: [""], resources: [configmaps], resourceNames: [{{ .Release.Name }}-hosts], verbs: [update] }
 - { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-key], verbs: [get, list, watch] }
+- { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-webhook], verbs: [get, list, watch, patch] }
 {{- end }}
 
 {{- $controller := dict "root" . "component" "controller" }}
@@ -22,4 +28,4 @@
   "RUNTIME_RESOURCES" (toJson (.Values.runtimeResources | default dict)) }}
 {{ include "agent.rbac" (merge (dict "clusterRules" "controller.clusterRules" "ownRules" "controller.ownRules") $controller) }}
 ---
-{{ include "agent.deployment" (merge (dict "env" $env) $controller) }}
+{{ include "agent.deployment" (merge (dict "env" $env "ports" (dict "webhook" 9443)) $controller) }}

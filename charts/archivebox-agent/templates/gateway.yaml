@@ -12,7 +12,7 @@
 {{- $env := dict "REQUEST_TIMEOUT_SECONDS" .Values.gateway.requestTimeoutSeconds }}
 {{ include "agent.rbac" (merge (dict "clusterRules" "gateway.clusterRules" "ownRules" "gateway.ownRules") $gateway) }}
 ---
-{{ include "agent.deployment" (merge (dict "env" $env "ports" (dict "http" 8080)) $gateway) }}
+{{ include "agent.deployment" (merge (dict "env" $env "ports" (dict "http" 8080 "adopted" 4096)) $gateway) }}
 ---
 apiVersion: v1
 kind: Service
@@ -23,3 +23,4 @@ spec:
     {{- include "agent.selector" $gateway | nindent 4 }}
   ports:
     - { name: http, port: 80, targetPort: http }
+    - { name: adopted, port: 4096, targetPort: adopted }

@@ -33,6 +33,10 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.status=="False")].reason
+        - name: ArchiveBox
+          type: string
+          jsonPath: .status.archivebox.version
+          priority: 1
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -65,7 +69,7 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       description: The Service in front of ArchiveBox, in this namespace. It must have a selector.
                     url:
-                      description: "ArchiveBox's `BASE_URL`. Default: a literal `BASE_URL` in its pod spec."
+                      description: "ArchiveBox's `BASE_URL`; only the fronted way needs it. Default: a literal `BASE_URL` in its pod spec."
                       type: string
                       maxLength: 300
                       x-kubernetes-validations:
@@ -105,12 +109,12 @@ spec:
                       description: Whether the agent also gets the persistent volumes that ArchiveBox mounts below `dataDir`.
                       type: boolean
                     runAsUser:
-                      description: "The agent's uid. Default: ArchiveBox's `runAsUser`, else its `PUID`, else 911."
+                      description: "The agent's uid. Default: ArchiveBox's `runAsUser`, else its `PUID`, else what the bridge reports, else 911."
                       type: integer
                       minimum: 1
                       maximum: 2147483647
                     runAsGroup:
-                      description: "The agent's gid. Default: ArchiveBox's `runAsGroup`, else its `PGID`, else 911."
+                      description: "The agent's gid. Default: ArchiveBox's `runAsGroup`, else its `PGID`, else what the bridge reports, else 911."
                       type: integer
                       minimum: 0
                       maximum: 2147483647
@@ -452,10 +456,23 @@ spec:
                   type: object
                   properties:
                     port:
+                      description: The Service's port.
                       type: integer
                       minimum: -9007199254740991
                       maximum: 9007199254740991
-                      description: The Service's port.
+                    version:
+                      description: ArchiveBox's version, as the bridge last reported it.
+                      type: string
+                    uid:
+                      description: The user that ArchiveBox's server runs as, likewise.
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                    gid:
+                      description: Its group.
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
                     baseUrl:
                       description: ArchiveBox's public origin.
                       type: string
@@ -465,10 +482,11 @@ spec:
                     dataDir:
                       description: The collection's path in both pods.
                       type: string
-                  required:
-                    - port
+                passwordDigest:
+                  description: A keyed digest of `opencode/server_password`, for the adopted way.
+                  type: string
                 conditions:
-                  description: "`Ready`."
+                  description: "`Ready`, `BridgeConnected` and `Fronted`."
                   type: array
                   items:
                     type: object

@@ -1,0 +1,25 @@
+import { createHmac } from 'node:crypto'
+import { hostname } from 'node:os'
+import type { ArchiveBoxServer } from '../archivebox-server.ts'
+import { readProc } from '../processes.ts'
+import type { Database } from './database.ts'
+
+export interface Machine {
+  id: string
+  /** The stored configuration, which outranks the environment. */
+  config: Record<string, unknown>
+}
+
+/** The server's row among the machines that have used this collection. Older ones leave processes marked as running. */
+export async function currentMachine(database: Database, { pid }: ArchiveBoxServer): Promise<Machine | undefined> {
+  const machineId = readProc(pid, 'root/var/lib/dbus/machine-id').trim() || readProc(pid, 'root/etc/machine-id').trim()
+  // Without that file, ArchiveBox goes by the network address, which is as new with each pod as the hostname is.
+  const [column, value] = machineId
+    ? ['guid', createHmac('sha256', machineId).update('archivebox').digest('hex')]
+    : ['hostname', hostname()]
+  const [row] = await database.all<{ id: string; config: string | null }>(
+    `SELECT id, config FROM machine_machine WHERE ${column} = ? ORDER BY created_at DESC LIMIT 1`,
+    value,
+  )
+  return row && { id: row.id, config: (JSON.parse(row.config ?? 'null') as Machine['config'] | null) ?? {} }
+}

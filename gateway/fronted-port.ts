@@ -1,0 +1,86 @@
+// The public port: finds each request's collection, checks access, and hands it to whoever serves that route.
+import type { IncomingMessage, Server, ServerResponse } from 'node:http'
+import { messageOf } from '../lib/log.ts'
+import { MOUNT } from '../lib/routes.ts'
+import { Access, refusalFor } from './access/access.ts'
+import { callerOf, type Caller } from './access/caller.ts'
+import { mayChange, mayOpenWebSocket } from './access/origin-rule.ts'
+import type { Visit } from './agent/mount.ts'
+import { findSite, hostnameIn, type Site } from './directory.ts'
+import { ARCHIVEBOX_UNREACHABLE, passToArchiveBox } from './front-door.ts'
+import { createHttpServer } from './http-server.ts'
+import { ownRoutes } from './own-routes.ts'
+import type { Parts } from './parts.ts'
+import {
+  BAD_REQUEST,
+  CROSS_ORIGIN,
+  FORBIDDEN,
+  NOT_FOUND,
+  refuse,
+  UNAVAILABLE,
+  UNKNOWN_HOST,
+  type Refusal,
+} from './replies.ts'
+import { routeOf, type Route, type Target } from './request-path.ts'
+
+interface Destination {
+  site: Site
+  hostname: string
+  route: Route
+}
+
+export async function createFrontedPort(parts: Parts): Promise<Server> {
+  const { directory, network, mount, metrics, log } = parts
+  const access = new Access(network, metrics, log)
+  const serveOwnRoute = await ownRoutes(parts)
+
+  function locate({ url = '', headers }: IncomingMessage): Destination | Refusal {
+    const route = routeOf(url)
+    const hostname = hostnameIn(headers.host ?? '')
+    if (!hostname || route.to === 'nowhere') return BAD_REQUEST
+    const site = findSite(directory, hostname)
+    return site ? { site, hostname, route } : UNKNOWN_HOST
+  }
+
+  function visitOf(site: Site, caller: Caller, { path, target }: Target, request: IncomingMessage): Visit {
+    const isAllowed = async () => {
+      const current = findSite(directory, caller.hostname)
+      return current?.uid === site.uid && (await access.check(current, caller)).answer === 'granted'
+    }
+    return { path, target, base: MOUNT, collection: site, request, isAllowed }
+  }
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<string> {
+    const refused = (refusal: Refusal) => (refuse(response, refusal), 'refused')
+    const destination = locate(request)
+    if ('status' in destination) return refused(destination)
+    const { site, hostname, route } = destination
+    if (route.to === 'archivebox') {
+      if (!site.frontDoor) return refused(NOT_FOUND)
+      await passToArchiveBox(site, request, response, network).catch((error: unknown) => {
+        log.warn({ runtime: site.name, cause: messageOf(error) }, 'a request to ArchiveBox failed')
+        refuse(response, ARCHIVEBOX_UNREACHABLE)
+      })
+      return 'archivebox'
+    }
+    if (route.to === 'api') return serveOwnRoute(request, response)
+
+    const caller = callerOf(site, hostname, request)
+    const verdict = await access.check(site, caller)
+    if (verdict.answer !== 'granted') return refused(refusalFor(verdict, request.url ?? ''))
+    if (!mayChange(request.method ?? '', request.headers)) return refused(CROSS_ORIGIN)
+    if (route.to === 'opencode') return mount.serve(visitOf(site, caller, route, request), response)
+    return serveOwnRoute(request, response, { site, cookies: verdict.cookies })
+  }
+
+  return createHttpServer('fronted', parts, serve, async (request, socket, head) => {
+    const destination = locate(request)
+    if ('status' in destination) return destination
+    const { site, hostname, route } = destination
+    if (route.to !== 'opencode' || !mayOpenWebSocket(request.headers)) return FORBIDDEN
+    const caller = callerOf(site, hostname, request)
+    const { answer } = await access.check(site, caller)
+    if (answer !== 'granted') return answer === 'unknown' ? UNAVAILABLE : FORBIDDEN
+    return mount.upgrade(visitOf(site, caller, route, request), socket, head)
+  })
+}

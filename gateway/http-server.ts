@@ -1,0 +1,68 @@
+// What the gateway's two ports have in common: limits, metrics, and a plain 503 for anything unforeseen.
+import { createServer, ServerResponse, type IncomingMessage, type Server } from 'node:http'
+import type { Socket } from 'node:net'
+import type { Duplex } from 'node:stream'
+import type { Logger } from '../lib/log.ts'
+import { refuse, UNAVAILABLE, type Refusal } from './replies.ts'
+import type { Parts } from './parts.ts'
+
+/** Longer than ingress controllers keep an idle connection, so that they never reuse one that is closing. */
+const KEEP_ALIVE_MS = 125_000
+const UPLOAD_DEADLINE_MS = 3_600_000
+/** How long requests in flight get to finish at shutdown. */
+const DRAIN_MS = 20_000
+
+/** Resolves to the route's class, for metrics, once the reply has ended. */
+type Serve = (request: IncomingMessage, response: ServerResponse) => Promise<string>
+/** Takes the socket over, or resolves to the reason why not. */
+type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<Refusal | undefined>
+
+export function unexpected(error: unknown, log: Logger): Refusal {
+  log.error({ err: error }, 'a request failed')
+  return UNAVAILABLE
+}
+
+export function createHttpServer(way: string, { duration, log }: Parts, serve: Serve, upgrade: Upgrade): Server {
+  const server = createServer({
+    keepAlive: true,
+    keepAliveInitialDelay: 30_000,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+    requestTimeout: UPLOAD_DEADLINE_MS,
+    shouldUpgradeCallback: ({ headers }) => headers.upgrade?.toLowerCase() === 'websocket',
+  })
+  server.on('request', (request, response) => {
+    const began = performance.now()
+    serve(request, response).then(
+      (route) =>
+        duration.observe(
+          { way, route, code: `${Math.trunc(response.statusCode / 100)}xx` },
+          (performance.now() - began) / 1000,
+        ),
+      (error: unknown) => refuse(response, unexpected(error, log)),
+    )
+  })
+  return server.on('upgrade', (request, socket, head) => {
+    socket.on('error', () => socket.destroy())
+    void upgrade(request, socket, head)
+      .catch((error: unknown) => unexpected(error, log))
+      .then((refusal) => refusal && refuseUpgrade(request, socket as Socket, refusal))
+  })
+}
+
+function refuseUpgrade(request: IncomingMessage, socket: Socket, refusal: Refusal): void {
+  const response = new ServerResponse(request)
+  response.shouldKeepAlive = false
+  response.assignSocket(socket)
+  response.once('finish', () => socket.destroySoon())
+  refuse(response, refusal)
+}
+
+/** Takes no new connection, and closes each open one as soon as it is idle. */
+export async function drain(server: Server): Promise<void> {
+  const timers = [
+    setInterval(() => server.closeIdleConnections(), 100),
+    setTimeout(() => server.closeAllConnections(), DRAIN_MS),
+  ]
+  await new Promise((resolve) => server.close(resolve))
+  for (const timer of timers) clearTimeout(timer)
+}
