@@ -1,4 +1,4 @@
-import { copyFile, cp, mkdir, symlink, writeFile } from 'node:fs/promises'
+import { chmod, copyFile, cp, mkdir, symlink, writeFile } from 'node:fs/promises'
 import { execa } from 'execa'
 import { bundlePrograms } from './bundle.ts'
 import { catalogueWithoutKeylessModels } from './model-catalogue.ts'
@@ -19,7 +19,10 @@ export async function buildRuntime(folder: string): Promise<void> {
     banner: { js: SHEBANG },
     outExtension: { '.js': '.cjs' },
   })
-  for (const name of Object.keys(commands)) await symlink(`../commands/${name}.cjs`, `${folder}/bin/${name}`)
+  for (const name of Object.keys(commands)) {
+    await chmod(`${folder}/commands/${name}.cjs`, 0o755)
+    await symlink(`../commands/${name}.cjs`, `${folder}/bin/${name}`)
+  }
   await cp('runtime/instructions', `${folder}/instructions`, { recursive: true })
   await copyFile(openCodeBinary(), `${folder}/bin/opencode`)
   const { stdout } = await execa(`${folder}/bin/opencode`, ['--version'])

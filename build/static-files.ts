@@ -1,5 +1,6 @@
 // Compresses the gateway's static files once, and lists them for gateway/static-files.ts.
 import { createHash } from 'node:crypto'
+import { writeFileSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { brotliCompress, constants, gzip } from 'node:zlib'
@@ -37,17 +38,11 @@ async function encode({ content, headers, compression }: Source): Promise<[Encod
 
 export async function writeStaticFiles(folder: string, sources: Source[], apiRoots: string[]): Promise<void> {
   await mkdir(folder, { recursive: true })
-  const written = new Set<string>()
   const entries = sources.map(async (source): Promise<[string, StaticFile]> => {
     const digest = createHash('sha256').update(source.content).digest('hex').slice(0, 20)
     const encoded = await encode(source)
-    for (const [encoding, content] of encoded) {
-      const file = `${folder}/${digest}.${encoding}`
-      // Most of the UI is the same with and without the edits.
-      if (written.has(file)) continue
-      written.add(file)
-      await writeFile(file, content)
-    }
+    // Synchronously, because there are more files than a build may have open.
+    for (const [encoding, content] of encoded) writeFileSync(`${folder}/${digest}.${encoding}`, content)
     return [source.path, { digest, encodings: encoded.map(([encoding]) => encoding), headers: source.headers }]
   })
   const manifest: Manifest = {

@@ -13,14 +13,14 @@ spec:
   strategy: { type: Recreate }
   selector: { matchLabels: { app: library } }
   template:
-    metadata: { labels: { app: library } }
+    metadata:
+      labels: { app: library, agent.archivebox.io/runtime: library }
     spec:
       containers:
         - name: archivebox
           image: archivebox/archivebox:0.9.74rc408
           env:
             - { name: BASE_URL, value: 'https://archive.example.org' }
-            - { name: OPENCODE_ENABLED, value: 'true' }
           ports: [{ name: http, containerPort: 5797 }]
           readinessProbe: { httpGet: { path: /health/, port: http } }
           volumeMounts: [{ name: data, mountPath: /data }]
