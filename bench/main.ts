@@ -15,8 +15,9 @@ const bed = cluster ? await prepare(cluster) : JSON.parse(await readFile(process
 const sides = await step('Starting the stock plugin', () => startSides(bed))
 try {
   console.log('| Measure | Stock | Ours | Ratio |\n|---|---|---|---|')
-  for (const { name, unit, measure } of MEASURES) {
+  for (const { name, unit, before, measure } of MEASURES) {
     if (words.length > 0 && !words.some((word) => name.toLowerCase().includes(word.toLowerCase()))) continue
+    await before?.(sides.ours)
     const results = { stock: [], ours: [] }
     // The sides take turns, so that a slow minute of the machine's falls on both.
     for (let round = 0; round < ROUNDS; round++)

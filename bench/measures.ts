@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 import { AGENT_PAGE, MOUNT } from '../lib/routes.ts'
 import { launchBrowser, openCodeIn } from '../testbed/browser.ts'
+import { addMillionSnapshots, commandTime, LARGE_OUTPUT } from './commands.ts'
 
 async function requestsPerSecond({ user, address, onNode }, path, connections) {
   const headers = Object.entries(user.headers({ 'accept-encoding': 'gzip, br' })).flatMap(([name, value]) => [
@@ -64,4 +65,13 @@ export const MEASURES = [
   { name: 'Agent page, 16 connections', unit: 'req/s', measure: (side) => requestsPerSecond(side, AGENT_PAGE, 16) },
   { name: 'Terminal echo', unit: 'ms', measure: terminalEcho },
   { name: 'First visit to a readable session', unit: 'ms', measure: firstVisit },
+  { name: 'CLI: `archivebox --version`', unit: 'ms', measure: (side) => commandTime(side, 'archivebox --version', 10) },
+  { name: 'CLI: 100 MB of output', unit: 'ms', measure: (side) => commandTime(side, LARGE_OUTPUT, 2) },
+  { name: 'Context', unit: 'ms', measure: (side) => commandTime(side, side.context) },
+  {
+    name: 'Context, a million snapshots',
+    unit: 'ms',
+    before: addMillionSnapshots,
+    measure: (side) => commandTime(side, side.context, 2),
+  },
 ]

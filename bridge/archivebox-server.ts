@@ -3,6 +3,7 @@
 import { once } from 'node:events'
 import { existsSync, readlinkSync } from 'node:fs'
 import { connect } from 'node:net'
+import { userInfo } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { allProcesses, commandLineOf, environmentOf, statusOf } from './processes.ts'
 import { Refusal } from './refusal.ts'
@@ -12,7 +13,7 @@ export interface ArchiveBoxServer {
   python: string
   /** The `archivebox` script. */
   program: string
-  env: Record<string, string>
+  env: NodeJS.ProcessEnv
   dataDir: string
   tmpDir: string
 }
@@ -63,5 +64,12 @@ export async function reachServer(): Promise<ArchiveBoxServer> {
     socket.destroy()
   }
   const [python = '', program = ''] = commandLineOf(pid)
-  return { pid, python, program, env: environmentOf(pid), dataDir: readlinkSync(`/proc/${pid}/cwd`), tmpDir }
+  return { pid, python, program, tmpDir, ...settingOf(pid) }
+}
+
+/** A server that was started as root with no entrypoint cannot be looked into. It then has the pod spec's, as we do. */
+function settingOf(pid: number): Pick<ArchiveBoxServer, 'env' | 'dataDir'> {
+  const env = environmentOf(pid)
+  if (Object.keys(env).length > 0) return { env, dataDir: readlinkSync(`/proc/${pid}/cwd`) }
+  return { env: { ...process.env, HOME: userInfo().homedir }, dataDir: process.cwd() }
 }

@@ -35,8 +35,8 @@ export function treeOf(root: number): number[] {
   return tree
 }
 
-/** False for a zombie too. */
-export const isRunning = (pid: number): boolean => commandLineOf(pid).length > 0
+/** False for a zombie too. Not judged by the command line, which is empty for a moment during an exec. */
+export const isRunning = (pid: number): boolean => /^State:\s+[^ZX\s]/m.test(readProc(pid, 'status'))
 
 /** A negative id is a process group. */
 export function signal(pid: number, name: NodeJS.Signals): void {

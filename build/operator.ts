@@ -1,6 +1,7 @@
 import { bundlePrograms } from './bundle.ts'
 import { extractUi } from './ui/extract.ts'
-import { mountedUi, uneditedUi } from './ui/mounted-ui.ts'
+import { mountedUi } from './ui/mounted-ui.ts'
+import { uneditedUi } from './ui/unedited-ui.ts'
 import { agentPage } from './page.ts'
 import { writeStaticFiles } from './static-files.ts'
 

@@ -26,6 +26,6 @@ USER 911:911
 RUN for program in opencode node rg git jq file curl ps tini; do \
       HOME=/tmp/check "$program" --version >/dev/null || exit 1; \
     done \
- && abx-agent --help >/dev/null && node --check /usr/local/bin/archivebox && node --check /app/supervisor.js && rm -rf /tmp/check /tmp/opencode
+ && abx-agent --help >/dev/null && node --check /app/commands/archivebox.cjs && node --check /app/supervisor.js && rm -rf /tmp/check /tmp/opencode
 # As process 1, OpenCode would ignore SIGTERM and nothing would reap its tools' orphans.
 ENTRYPOINT ["tini", "--", "node", "/app/supervisor.js"]

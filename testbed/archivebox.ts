@@ -4,10 +4,13 @@ import { execa } from 'execa'
 import { API_VERSION, RUNTIME_LABEL } from '../crds/names.ts'
 import { VOLUMES, type Cluster } from './cluster.ts'
 import { FIXTURES_ORIGIN } from './fixtures.ts'
-import { Kubectl } from './kubectl.ts'
+import { Kubectl, nodePortService } from './kubectl.ts'
 
 export const RELEASES = { current: '0.9.74rc408', earlier: '0.9.73' }
 export const archiveBoxImage = (release: string): string => `archivebox/archivebox:${release}`
+
+/** The NodePort of `directService`, which one collection at a time can have. */
+export const DIRECT_PORT = 30083
 
 export interface ArchiveBoxOptions {
   /** Of the namespace, and of each object in it. */
@@ -77,7 +80,12 @@ export class ArchiveBox {
     await this.deploy()
   }
 
-  /** Applies the Deployment, with changes to how it was first installed, and waits for it. */
+  /** A way to ArchiveBox with no gateway in between. */
+  directService(): object {
+    return nodePortService('direct', { app: this.name }, 'http', DIRECT_PORT)
+  }
+
+  /** Applies the workload, with changes to how it was first installed, and waits for it. */
   async deploy(changes: Partial<ArchiveBoxOptions> = {}): Promise<void> {
     const { name, release, pod, container, labelled, kind = 'Deployment' } = { ...this.#options, ...changes }
     const env = Object.entries({ ...this.#options.env, ...changes.env }).map(([name, value]) => ({ name, value }))

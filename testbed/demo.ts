@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto'
+import { Command } from 'commander'
 import { z } from 'zod'
 import { messageOf } from '../lib/log.ts'
 import { aborted, port, readEnvironment, stopSignal } from '../lib/program.ts'
 import { AGENT_PAGE } from '../lib/routes.ts'
-import { ArchiveBox, archiveBoxImage, RELEASES } from './archivebox.ts'
+import { ArchiveBox, archiveBoxImage, DIRECT_PORT, RELEASES } from './archivebox.ts'
 import { startCluster, type Cluster } from './cluster.ts'
 import { FIXTURES_ORIGIN } from './fixtures.ts'
 import { scriptedModelConfig } from './fixtures/scripted-model.ts'
@@ -26,22 +27,31 @@ const PROVIDER_KEYS = [
 const NAME = 'library'
 
 const { DEMO_PORT } = readEnvironment(z.object({ DEMO_PORT: port.default(0) }))
+const { adopted = false } = new Command('scripts/demo')
+  .description(
+    'Starts a private cluster with ArchiveBox, a sample capture and the agent. DEMO_PORT chooses the local port.',
+  )
+  .option('--adopted', "go through ArchiveBox's own agent page instead of the gateway's")
+  .parse()
+  .opts<{ adopted?: boolean }>()
 const keys = Object.fromEntries(
   PROVIDER_KEYS.map((name) => [name, process.env[name]?.trim()] as const).filter(([, key]) => key),
 )
 const keyNames = Object.keys(keys)
 
 async function bringUp(cluster: Cluster): Promise<void> {
-  const localPort = await forward(cluster.reach(GATEWAY_PORT), DEMO_PORT).catch((error: unknown) => {
-    throw new Error(`Port ${DEMO_PORT} cannot be used (${messageOf(error)}). Set DEMO_PORT to another, or unset it.`)
-  })
+  const localPort = await forward(cluster.reach(adopted ? DIRECT_PORT : GATEWAY_PORT), DEMO_PORT).catch(
+    (error: unknown) => {
+      throw new Error(`Port ${DEMO_PORT} cannot be used (${messageOf(error)}). Set DEMO_PORT to another, or unset it.`)
+    },
+  )
   await furnish(cluster, [archiveBoxImage(RELEASES.current)], { controller: { replicas: 1 }, gateway: { replicas: 1 } })
 
   const host = `archivebox.localhost:${localPort}`
   const password = randomBytes(9).toString('base64url')
   const env = { BASE_URL: `http://${host}` }
   const archivebox = new ArchiveBox(cluster, { name: NAME, release: RELEASES.current, env, labelled: true })
-  await step('Starting ArchiveBox', () => archivebox.install())
+  await step('Starting ArchiveBox', () => archivebox.install(archivebox.directService()))
   await archivebox.addUsers(password, { admin: { is_superuser: true } })
   const sample = await step('Capturing a sample page', () => archivebox.capture('sample'))
 
@@ -50,9 +60,9 @@ async function bringUp(cluster: Cluster): Promise<void> {
       await cluster.openEgress()
       const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'provider' }, stringData: keys }
       await new Kubectl(cluster.kubeconfig).apply(NAME, secret)
-      await archivebox.addAgent({ frontDoor: true, envFrom: [{ secretRef: secret.metadata }] })
+      await archivebox.addAgent({ frontDoor: !adopted, envFrom: [{ secretRef: secret.metadata }] })
     } else {
-      await archivebox.addAgent({ frontDoor: true, opencode: { config: scriptedModelConfig(FIXTURES_ORIGIN) } })
+      await archivebox.addAgent({ frontDoor: !adopted, opencode: { config: scriptedModelConfig(FIXTURES_ORIGIN) } })
     }
     await archivebox.agentReady()
   })

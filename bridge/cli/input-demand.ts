@@ -22,9 +22,10 @@ export async function wantsInput(args: string[], root: number): Promise<boolean>
   for (let round = 1; isRunning(root); round++) {
     await setTimeout(round < 500 ? POLL_MS : POLL_MS * 10)
     if (round % 10 === 0) tree = treeOf(root)
-    // A sandboxed kernel may not have the file.
-    if (tree.some((pid) => WAITS_FOR_INPUT.test(readProc(pid, 'syscall'))) || !readProc(root, 'syscall'))
-      return isRunning(root)
+    const calls = tree.map((pid) => readProc(pid, 'syscall'))
+    // A sandboxed or hardened kernel does not show the call. There, input is sent unasked.
+    const isHidden = round >= 20 && !calls[0]
+    if (isHidden || calls.some((call) => WAITS_FOR_INPUT.test(call))) return isRunning(root)
   }
   return false
 }

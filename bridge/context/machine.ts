@@ -12,7 +12,11 @@ export interface Machine {
 
 /** The server's row among the machines that have used this collection. Older ones leave processes marked as running. */
 export async function currentMachine(database: Database, { pid }: ArchiveBoxServer): Promise<Machine | undefined> {
-  const machineId = readProc(pid, 'root/var/lib/dbus/machine-id').trim() || readProc(pid, 'root/etc/machine-id').trim()
+  // An entrypoint may have written it, so the server's copy comes first.
+  const files = ['root/var/lib/dbus/machine-id', 'root/etc/machine-id']
+  const machineId = [pid, process.pid]
+    .flatMap((owner) => files.map((file) => readProc(owner, file).trim()))
+    .find(Boolean)
   // Without that file, ArchiveBox goes by the network address, which is as new with each pod as the hostname is.
   const [column, value] = machineId
     ? ['guid', createHmac('sha256', machineId).update('archivebox').digest('hex')]

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto'
 import { buildSync } from 'esbuild'
-import { UNEDITED_UI } from '../../gateway/static-files.ts'
 import { MOUNT } from '../../lib/routes.ts'
 import { CACHED, type Source } from '../static-files.ts'
 import { applyEdits, ENTRY_EDITS } from './edits.ts'
@@ -40,15 +39,6 @@ export function mountedUi({ files, contentSecurityPolicy }: Ui): Source[] {
     compression: index.includes(`"${path}"`) ? 'best' : 'quick',
   }))
 }
-
-/** For the adopted port, whose one client asks for no compression and sets its own headers. */
-export const uneditedUi = ({ files }: Ui): Source[] =>
-  [...files].map(([path, { type, content }]) => ({
-    path: UNEDITED_UI + path,
-    content,
-    headers: { 'content-type': type },
-    compression: 'none',
-  }))
 
 function policy(upstream: string, prelude: string): string {
   const hash = createHash('sha256').update(prelude).digest('base64')

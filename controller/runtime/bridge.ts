@@ -25,6 +25,8 @@ import { applyOwned, ownedMetadata } from './ownership.ts'
 
 const NUDGE_ANNOTATION = `${GROUP}/refresh`
 const NUDGE_EVERY_MS = 10_000
+/** A bridge that has been out for longer than this is not about to come back by itself. */
+const SETTLING_MS = 180_000
 
 /** The agent can run code in that pod, so nothing but these comes out of it. */
 const bridgeStatus = z.object({
@@ -87,11 +89,16 @@ export async function inspectBridge(
   const status = await askBridge(pod, operatorBridgeToken(operatorKey, runtime.metadata.uid), cluster)
   const isCurrent = status?.revision === sha256(cluster.bridgeCode)
   if (!isCurrent) await nudge(pod, cluster)
-  return {
-    condition: bridgeCondition(pod, status, isCurrent),
-    status,
-    settling: !isCurrent || status.problem === 'ServerDown',
-  }
+  const condition = bridgeCondition(pod, status, isCurrent)
+  return { condition, status, settling: condition.reason !== 'Connected' && isRecent(runtime, pod) }
+}
+
+function isRecent({ status }: AgentRuntime, pod: V1Pod): boolean {
+  const previous = status?.conditions?.find(({ type }) => type === 'BridgeConnected')
+  const times = [pod.metadata?.creationTimestamp, previous?.lastTransitionTime].map((time) =>
+    new Date(time ?? 0).getTime(),
+  )
+  return previous?.status !== 'False' || Date.now() - Math.max(...times) < SETTLING_MS
 }
 
 async function askBridge({ status }: V1Pod, token: string, { network }: Cluster): Promise<BridgeStatus | undefined> {

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { afterAll, inject } from 'vitest'
 import { ArchiveBox } from '../../testbed/archivebox.ts'
-import { NODE_PORTS } from '../../testbed/cluster.ts'
-import { Kubectl, nodePortService } from '../../testbed/kubectl.ts'
+import { Kubectl } from '../../testbed/kubectl.ts'
 import { visitor } from '../support/visitor.ts'
 import * as collections from './collections.ts'
 
@@ -52,8 +51,7 @@ export function ownCollection(release, { port = bed.ports.gateway, ...options } 
   return Object.assign(collection, {
     origin,
     async start(...others) {
-      await collection.install(...others)
-      await kubectl.apply(name, nodePortService('direct', { app: name }, 'http', NODE_PORTS[3]))
+      await collection.install(collection.directService(), ...others)
       await collection.addUsers(collections.PASSWORD, { admin: { is_superuser: true } })
     },
     /** The same person, at the same address, but with no gateway in between. */

@@ -22,7 +22,13 @@ const archivebox = ownCollection(RELEASES.current, {
   },
   pod: {
     volumes: [{ name: 'scratch', emptyDir: {} }],
-    containers: [{ name: 'sidecar', image: OPERATOR_IMAGE, args: ['-e', 'setInterval(() => {}, 1e6)'] }],
+    containers: [
+      {
+        name: 'sidecar',
+        image: OPERATOR_IMAGE,
+        args: ['-e', "process.on('SIGTERM', () => process.exit()); setInterval(() => {}, 1e6)"],
+      },
+    ],
   },
 })
 const { name } = archivebox

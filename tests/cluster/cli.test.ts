@@ -134,6 +134,7 @@ test('in the terminal it has a terminal: prompts, size, Ctrl-C and pipes all wor
   for (const text of ['ttys 1 1 1', 'size 113 31', 'name? ']) await shows(text)
   socket.send('tidx\x7fe\r')
   await shows('got TIDE')
+  await expect.poll(() => messages.join('')).toMatch(/\$ $/)
 
   socket.send(`${python(`import os; ${ttys}`)} | tr t T\r`)
   await shows('TTys 1 0 1')

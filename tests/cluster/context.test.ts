@@ -9,6 +9,8 @@ const DATABASE_PASSWORD = 'semi;colon #hash "quote"'
 const postgres = ownCollection(RELEASES.current, {
   labelled: true,
   env: { ARCHIVEBOX_DATABASE_ENGINE: 'postgres', ARCHIVEBOX_DATABASE_PASSWORD: DATABASE_PASSWORD, ONLY_NEW: 'false' },
+  // As root and past the entrypoint, so that ArchiveBox changes user by itself and cannot be looked into.
+  container: { command: ['archivebox', 'server', '--init', '0.0.0.0:5797'] },
   pod: {
     initContainers: [
       {
@@ -134,7 +136,7 @@ test("it shows a capture's browser, the selected tab and the progress monitor's 
 
 test('stored configuration outranks the environment', async () => {
   expect((await ours(postgres)).only_new).toBe(false)
-  await postgres.exec('archivebox', 'config', '--set', 'ONLY_NEW=True')
+  await inAgent(postgres, 'archivebox config --set ONLY_NEW=True')
   expect((await expectSameAsStock(postgres)).only_new).toBe(true)
 })
 
