@@ -19,7 +19,7 @@ export interface Bridge {
 
 export function createBridge({ accessFile, revision }: { accessFile: string; revision: string }): Bridge {
   const status = statusReporter(revision)
-  let commands = 0
+  let calls = 0
 
   /** The file is read each time, so that a rotated key needs no restart. Digests can be compared in any amount of time. */
   function callerOf({ headers }: IncomingMessage): keyof BridgeAccess | undefined {
@@ -42,6 +42,8 @@ export function createBridge({ accessFile, revision }: { accessFile: string; rev
   }
 
   const server = createServer({ keepAlive: true, keepAliveInitialDelay: 10_000 }, (request, response) => {
+    calls++
+    response.once('close', () => calls--)
     void answer(request)
       .catch((error: unknown) => [error instanceof Refusal ? 409 : 500, { error: explain(error) }] as const)
       .then(([code, body]) =>
@@ -54,8 +56,8 @@ export function createBridge({ accessFile, revision }: { accessFile: string; rev
     maxPayload: MAX_MESSAGE_BYTES,
     verifyClient: ({ req }: { req: IncomingMessage }) => callerOf(req) === 'runtime',
   }).on('connection', (socket) => {
-    commands++
-    void serveCommand(socket).finally(() => commands--)
+    calls++
+    void serveCommand(socket).finally(() => calls--)
   })
-  return { server, isBusy: () => commands > 0 }
+  return { server, isBusy: () => calls > 0 }
 }

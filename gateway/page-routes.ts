@@ -47,7 +47,10 @@ export function addPageRoutes(
   })
 
   app.setNotFoundHandler((request, reply) => {
-    if (request.url.startsWith(AGENT_API)) return reply.code(404).send({ error: 'This gateway does not take tasks.' })
+    if (request.url.startsWith(AGENT_API))
+      return reply
+        .code(404)
+        .send({ error: 'This gateway does not take tasks. Have the Ingress send this path to ArchiveBox itself.' })
     refuse(reply.hijack().raw, NOT_FOUND)
   })
 }

@@ -12,7 +12,7 @@ import { bridgeToken, openCodePassword, passwordDigest } from '../lib/credential
 import { createLog, logLevel } from '../lib/log.ts'
 import { port, readEnvironment, stopSignal } from '../lib/program.ts'
 import { whenArchiveBoxIsGone } from './archivebox-watch.ts'
-import { bridgeAddressFile, type BridgeAddress } from './commands/bridge-address.ts'
+import { bridgeAddressFile, type BridgeAddress } from './commands/bridge-connection.ts'
 import { serveHealth } from './health-server.ts'
 import { Supervisor } from './supervisor.ts'
 

@@ -79,6 +79,12 @@ need_onenode() {
     conntrack=conntrack ip=iproute2 busybox=busybox-static buildah=buildah mmdebstrap=mmdebstrap \
     socat=socat slirp4netns=slirp4netns pgrep=procps openssl=openssl
   export CONTAINERS_STORAGE_CONF=$cache/storage.conf
-  printf '[storage]\ndriver = "overlay"\ngraphroot = "%s/images"\nrunroot = "%s/images-run"\n' "$cache" "$cache" \
-    >"$CONTAINERS_STORAGE_CONF"
+  cat >"$CONTAINERS_STORAGE_CONF" <<TOML
+[storage]
+driver = "overlay"
+graphroot = "$cache/images"
+runroot = "$cache/images-run"
+# Or a mount would stay behind, and the cache could not be deleted.
+options.overlay.skip_mount_home = "true"
+TOML
 }

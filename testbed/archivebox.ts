@@ -77,6 +77,15 @@ export class ArchiveBox {
         spec: { selector: { app: name }, ports: [{ name: 'http', port: 5797, targetPort: 'http' }] },
       },
     )
+    // A pod that comes before its claim is bound can wait five minutes for the scheduler to look again.
+    await this.#kubectl.run([
+      'wait',
+      '--namespace',
+      name,
+      `pvc/${name}`,
+      '--for=jsonpath={.status.phase}=Bound',
+      '--timeout=60s',
+    ])
     await this.deploy()
   }
 

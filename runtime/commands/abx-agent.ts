@@ -3,28 +3,26 @@ import { get, type IncomingMessage } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { Command } from 'commander'
 import { CONTEXT_PATH } from '../../lib/bridge-protocol.ts'
-import { readBridgeAddress, unreachable } from './bridge-address.ts'
+import { connectToBridge, unreachable } from './bridge-connection.ts'
 
 /** Longer than the bridge waits for a locked database. */
 const TIMEOUT_MS = 30_000
 
 const program = new Command('abx-agent').description("The agent's own commands for its ArchiveBox collection.")
 
+async function request(path: string): Promise<{ status: number | undefined; body: string }> {
+  const { origin, options } = await connectToBridge()
+  const signal = AbortSignal.timeout(TIMEOUT_MS)
+  const [response] = (await once(get(origin + path, { ...options, signal }), 'response')) as [IncomingMessage]
+  return { status: response.statusCode, body: await text(response) }
+}
+
 async function askBridge(path: string, query: Record<string, string>): Promise<string> {
-  const { origin, token } = readBridgeAddress()
-  const options = {
-    headers: { authorization: `Bearer ${token}` },
-    agent: false,
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }
-  const request = get(`${origin}${path}?${new URLSearchParams(query).toString()}`, options)
-  const [response] = (await once(request, 'response').catch((error: unknown) =>
-    program.error(`abx-agent: ${unreachable(error as Error)}`),
-  )) as [IncomingMessage]
-  const body = await text(response)
-  return response.statusCode === 200
-    ? body
-    : program.error(`abx-agent: ${(JSON.parse(body) as { error: string }).error}`)
+  const fail = (message: string) => program.error(`abx-agent: ${message}`)
+  const { status, body } = await request(`${path}?${new URLSearchParams(query).toString()}`).catch((error: unknown) =>
+    fail(unreachable(error)),
+  )
+  return status === 200 ? body : fail((JSON.parse(body) as { error: string }).error)
 }
 
 program

@@ -115,6 +115,8 @@ test('a bridge that is killed again and again takes its commands along, and noth
     await expect.poll(bridgeProcesses).toHaveLength(1)
     await archivebox.exec('pkill', '-KILL', '-f', '^node .*bridge.mjs')
   }
+  // A command that comes while the bridge restarts waits for it.
+  expect(await inAgent(archivebox, 'archivebox --version')).toContain(RELEASES.current)
   expect(await command).toContain('connection to the bridge was lost')
   await expect.poll(async () => (await processesIn(archivebox)).join()).not.toContain('4321')
   await expectUndisturbed(before)

@@ -108,6 +108,19 @@ test('a persona opened in the background outlives the call', async () => {
   expect(browsers).toMatchObject([{ pid: browser_pid, sources: [{ persona: 'Lasting' }] }])
 })
 
+test('a resized terminal resizes the command', async () => {
+  const user = await admin(library)
+  const { id } = (await user.api('/pty', { json: {} })).json()
+  const { socket, messages } = await user.socket(`/pty/${id}/connect`)
+  onTestFinished(() => socket.close())
+  const code =
+    'import os, signal; signal.signal(signal.SIGWINCH, lambda *_: 0); print("wait" + "ing"); signal.pause(); print("size", *os.get_terminal_size())'
+  socket.send(`${python(code)}\r`)
+  await expect.poll(() => messages.join('')).toContain('waiting')
+  await user.api(`/pty/${id}`, { method: 'PUT', json: { size: { rows: 17, cols: 71 } } })
+  await expect.poll(() => messages.join('')).toContain('size 71 17')
+})
+
 test.each([
   ['touch /tmp/mine.txt; archivebox add /tmp/mine.txt', "/tmp/mine.txt exists only in the agent's pod"],
   [
