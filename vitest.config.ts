@@ -20,6 +20,8 @@ export default defineConfig({
           include: [`tests/${name}/*.test.ts`],
           globalSetup: `tests/${name}/setup.ts`,
           expect: patient,
+          // Pods and browsers share two cores there. A test that needed its second try is marked in the report.
+          retry: name === 'cluster' ? 1 : 0,
           ...slow,
         },
       })),

@@ -28,5 +28,9 @@ export async function sendPrompt(page: Page, text: string): Promise<void> {
   // OpenCode sends nothing until it has loaded its list of models.
   await openCodeIn(page).getByRole('button', { name: 'Scripted model' }).waitFor()
   await promptIn(page).fill(text)
-  await promptIn(page).press('Enter')
+  // Nor until its other lists have loaded, which nothing on the page shows. A prompt that was sent leaves the box.
+  for (let attempt = 0; attempt < 30 && (await promptIn(page).innerText()).includes(text.slice(0, 10)); attempt++) {
+    await promptIn(page).press('Enter')
+    await page.waitForTimeout(1000)
+  }
 }

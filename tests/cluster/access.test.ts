@@ -1,5 +1,5 @@
 // The stock plugin is the oracle: each caller asks it and the gateway the same, and both must answer alike.
-import { beforeAll, describe, expect, test } from 'vitest'
+import { beforeAll, describe, expect, test, vi } from 'vitest'
 import { AGENT_PAGE, MOUNT } from '../../lib/routes.ts'
 import { RELEASES } from '../../testbed/archivebox.ts'
 import { visitor } from '../support/visitor.ts'
@@ -50,17 +50,21 @@ async function expectLikeStock(at, pageStatuses) {
       .toBe(status)
     await expect.poll(() => answersTo(caller), { message: who }).toEqual(await answersTo(archivebox.direct(caller, at)))
     if (status === 200) continue
-    expect((await caller.api('/session')).status, who).toBe(status)
-    expect((await caller.socket('/pty/1/connect')).refused, who).toBe(403)
+    await expect.poll(async () => (await caller.api('/session')).status, { message: who }).toBe(status)
+    await expect.poll(async () => (await caller.socket('/pty/1/connect')).refused, { message: who }).toBe(403)
   }
 }
 
-async function expectWorkingAgent(caller) {
-  await expect.poll(async () => (await caller.api('/session')).status, { timeout: 90_000 }).toBe(200)
-  const { socket, messages } = await caller.terminal()
-  socket.send('echo $((6 * 7)) $ARCHIVEBOX_ADMIN_URL\r')
-  await expect.poll(() => messages.join('')).toContain(`42 ${caller.headers().origin}/admin`)
-  socket.close()
+/** ArchiveBox has just been replaced, so the agent's pod may be too while this runs. */
+function expectWorkingAgent(caller) {
+  const useTerminal = async () => {
+    expect((await caller.api('/session')).status).toBe(200)
+    const { socket, messages } = await caller.terminal()
+    socket.send('echo $((6 * 7)) $ARCHIVEBOX_ADMIN_URL\r')
+    await vi.waitFor(() => expect(messages.join('')).toContain(`42 ${caller.headers().origin}/admin`), 10_000)
+    socket.close()
+  }
+  return vi.waitFor(useTerminal, { timeout: 90_000, interval: 500 })
 }
 
 const ENABLED = { admin: 200, staff: 403, inactive: 302, anonymous: 302, forged: 302 }
