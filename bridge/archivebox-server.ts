@@ -1,11 +1,14 @@
 // The running `archivebox server`, seen through the shared process namespace. It is the authority on what its
 // entrypoint and stored configuration made of the pod spec.
+import { execFile } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readlinkSync } from 'node:fs'
 import { connect } from 'node:net'
 import { userInfo } from 'node:os'
 import { basename, dirname, join } from 'node:path'
-import { allProcesses, commandLineOf, environmentOf, statusOf } from './processes.ts'
+import { promisify } from 'node:util'
+import { allProcesses, commandLineOf, environmentOf, statusOf } from '../lib/processes.ts'
+import { subcommandOf } from './cli/refusals.ts'
 import { Refusal } from './refusal.ts'
 
 export interface ArchiveBoxServer {
@@ -18,23 +21,22 @@ export interface ArchiveBoxServer {
   tmpDir: string
 }
 
-export function findServerProcess(): number | undefined {
-  return allProcesses().find((pid) => {
-    const [python = '', program = '', ...args] = commandLineOf(pid)
+type CommandLines = Map<number, string[]>
+
+const commandLines = (): CommandLines => new Map(allProcesses().map((pid) => [pid, commandLineOf(pid)]))
+
+export function findServerProcess(lines = commandLines()): number | undefined {
+  return [...lines].find(([pid, [python = '', program = '', ...args]]) => {
     const isServer =
-      basename(python).startsWith('python') &&
-      basename(program) === 'archivebox' &&
-      args.find((arg) => !arg.startsWith('-')) === 'server'
+      basename(python).startsWith('python') && basename(program) === 'archivebox' && subcommandOf(args) === 'server'
     // Started as root, ArchiveBox changes user by itself a moment later.
     return isServer && Boolean(statusOf(pid, 'Uid')[1])
-  })
+  })?.[0]
 }
 
 /** The server's supervisord is started with its configuration file, which is in TMP_DIR. */
-function findTmpDir(): string | undefined {
-  const option = allProcesses()
-    .flatMap(commandLineOf)
-    .find((arg) => /^--configuration=\/.*\/supervisord\.conf$/.test(arg))
+function findTmpDir(lines: CommandLines): string | undefined {
+  const option = [...lines.values()].flat().find((arg) => /^--configuration=\/.*\/supervisord\.conf$/.test(arg))
   return option && dirname(option.slice(option.indexOf('/')))
 }
 
@@ -46,8 +48,9 @@ const serverDown = () =>
 
 /** Refuses unless a command started here would hand its work to the server's supervisord. */
 export async function reachServer(): Promise<ArchiveBoxServer> {
-  const pid = findServerProcess()
-  const tmpDir = findTmpDir()
+  const lines = commandLines()
+  const pid = findServerProcess(lines)
+  const tmpDir = findTmpDir(lines)
   if (!pid || !tmpDir) throw serverDown()
   const socket = connect(join(tmpDir, 'supervisord.sock'))
   try {
@@ -63,7 +66,7 @@ export async function reachServer(): Promise<ArchiveBoxServer> {
   } finally {
     socket.destroy()
   }
-  const [python = '', program = ''] = commandLineOf(pid)
+  const [python = '', program = ''] = lines.get(pid) ?? []
   return { pid, python, program, tmpDir, ...settingOf(pid) }
 }
 
@@ -72,4 +75,12 @@ function settingOf(pid: number): Pick<ArchiveBoxServer, 'env' | 'dataDir'> {
   const env = environmentOf(pid)
   if (Object.keys(env).length > 0) return { env, dataDir: readlinkSync(`/proc/${pid}/cwd`) }
   return { env: { ...process.env, HOME: userInfo().homedir }, dataDir: process.cwd() }
+}
+
+let version: string | undefined
+
+/** It is the image's, so it is read once. `archivebox version` would load all of Django. */
+export async function versionOf({ python }: ArchiveBoxServer): Promise<string> {
+  const script = "import importlib.metadata as m; print(m.version('archivebox'))"
+  return (version ??= (await promisify(execFile)(python, ['-I', '-c', script])).stdout.trim())
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { statSync } from 'node:fs'
-import { statusOf } from './processes.ts'
+import { statusOf } from '../lib/processes.ts'
 
 /** Where the pod starts as root, does for this container what ArchiveBox's entrypoint did for its own. */
 export function becomeUserOf(server: number): void {

@@ -2,11 +2,24 @@
 import { readFile } from 'node:fs/promises'
 import { setTimeout } from 'node:timers/promises'
 import { ANY_ADDRESS } from '../lib/address.ts'
-import { BRIDGE_ACCESS_FILE, BRIDGE_CODE_FILE, BRIDGE_DIR, BRIDGE_PORT } from '../lib/bridge-protocol.ts'
+import {
+  BRIDGE_ACCESS_FILE,
+  BRIDGE_CODE_FILE,
+  BRIDGE_DIR,
+  BRIDGE_PORT,
+  COMMAND_PATH,
+  CONTEXT_PATH,
+  STATUS_PATH,
+} from '../lib/bridge-protocol.ts'
 import { sha256 } from '../lib/credentials.ts'
+import { findServerProcess, reachServer } from './archivebox-server.ts'
+import { Inventory } from './browsers/inventory.ts'
+import { browserRoutes } from './browsers/routes.ts'
+import { serveCommand } from './cli/command.ts'
+import { readContext } from './context/context.ts'
 import { becomeUserOf } from './identity.ts'
-import { findServerProcess } from './archivebox-server.ts'
 import { createBridge } from './server.ts'
+import { readStatus } from './status.ts'
 
 const currentRevision = () => readFile(`${BRIDGE_DIR}/${BRIDGE_CODE_FILE}`, 'utf8').then(sha256, () => '')
 const revision = await currentRevision()
@@ -16,7 +29,16 @@ let server
 while (!(server = findServerProcess())) await setTimeout(250)
 becomeUserOf(server)
 
-const bridge = createBridge({ accessFile: `${BRIDGE_DIR}/${BRIDGE_ACCESS_FILE}`, revision })
+const inventory = new Inventory(reachServer)
+const browsers = browserRoutes(inventory)
+const bridge = createBridge(`${BRIDGE_DIR}/${BRIDGE_ACCESS_FILE}`, {
+  calls: {
+    [STATUS_PATH]: () => readStatus(revision),
+    [CONTEXT_PATH]: async (query) => readContext(await inventory.readAfresh(), query),
+    ...browsers.calls,
+  },
+  sockets: { [COMMAND_PATH]: { caller: 'runtime', open: () => Promise.resolve(serveCommand) }, ...browsers.sockets },
+})
 bridge.server.listen(BRIDGE_PORT, ANY_ADDRESS)
 console.log(`bridge ${revision.slice(0, 12)} is listening on port ${BRIDGE_PORT}`)
 

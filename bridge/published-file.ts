@@ -1,24 +1,46 @@
-import { constants, open } from 'node:fs/promises'
-
-const MAX_BYTES = 4 * 1024 * 1024
+// The reads are synchronous: these files are small, and a preview's frame ages with every turn of the event loop.
+import { closeSync, constants, fstatSync, openSync, readFileSync, watch } from 'node:fs'
+import { MAX_PUBLISHED_BYTES } from '../lib/browser-protocol.ts'
 
 /** A small file that another process writes. Undefined if it is missing, oversized or not a plain file. */
-export async function readPublished(path: string): Promise<string | undefined> {
-  // Opening a named pipe would otherwise wait for a writer.
-  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => undefined)
+export function readPublished(path: string): Buffer | undefined {
+  let file: number | undefined
   try {
-    const stats = await file?.stat()
-    return stats?.isFile() && stats.size <= MAX_BYTES ? await file?.readFile('utf8') : undefined
+    // Opening a named pipe would otherwise wait for a writer.
+    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)
+    const stats = fstatSync(file)
+    return stats.isFile() && stats.size <= MAX_PUBLISHED_BYTES ? readFileSync(file) : undefined
+  } catch {
+    return undefined
   } finally {
-    await file?.close()
+    if (file !== undefined) closeSync(file)
   }
 }
 
 /** Undefined also for a half-written one. */
-export async function readPublishedJson(path: string): Promise<unknown> {
+export function parsePublished(content: Buffer | undefined): unknown {
   try {
-    return JSON.parse((await readPublished(path)) ?? '')
+    return JSON.parse(content?.toString() ?? '')
   } catch {
     return undefined
+  }
+}
+
+export const readPublishedJson = (path: string): unknown => parsePublished(readPublished(path))
+
+/** Calls back when a folder's entry, or any of them, changes. A folder that is not there has no changes. */
+export function watchPublished(
+  folder: string,
+  name: string | undefined,
+  signal: AbortSignal,
+  listener: () => void,
+): void {
+  try {
+    watch(folder, { signal, persistent: false }, (_, changed) => (!name || changed === name) && listener()).on(
+      'error',
+      listener,
+    )
+  } catch {
+    // Every caller also looks once a second.
   }
 }

@@ -6,8 +6,12 @@ import { bundlePrograms } from './bundle.ts'
 
 const COMMANDS = { archivebox: 'runtime/commands/archivebox.ts', 'abx-agent': 'runtime/commands/abx-agent.ts' }
 
-/** They use no TLS, and a CA bundle in the agent's environment would take longer to load than they do to run. */
+/**
+ * They use no TLS, and a CA bundle in the agent's environment would take longer to load than they do to run.
+ * What is set aside comes back for the command of `abx-agent browser`.
+ */
 const launcher = (name: string): string => `#!/bin/sh
+export ASIDE_NODE_EXTRA_CA_CERTS="$NODE_EXTRA_CA_CERTS" ASIDE_NODE_OPTIONS="$NODE_OPTIONS"
 unset NODE_EXTRA_CA_CERTS NODE_OPTIONS
 self=$(readlink -f "$0")
 exec node --snapshot-blob "\${self%/*}/../commands/node.snapshot" "\${self%/*}/../commands/${name}.cjs" "$@"

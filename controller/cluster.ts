@@ -9,7 +9,7 @@ import type {
 import type { Dispatcher } from 'undici'
 import type { AgentRuntime } from '../crds/agent-runtime.ts'
 import { AGENT_LABEL, OWNER_LABEL } from '../crds/names.ts'
-import { operatorKeyName } from '../lib/credentials.ts'
+import { operatorKeyName, sha256 } from '../lib/credentials.ts'
 import { hostsName } from '../lib/hosts.ts'
 import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
 import type { Kubernetes } from '../lib/kubernetes/client.ts'
@@ -36,6 +36,7 @@ export class Cluster extends Caches {
   readonly config: ControllerConfig
   readonly log: Logger
   readonly bridgeCode: string
+  readonly bridgeRevision: string
   readonly runtimes: Cache<AgentRuntime>
   readonly agentPods: Cache<V1Pod>
   readonly configMaps: Cache<V1ConfigMap>
@@ -60,6 +61,7 @@ export class Cluster extends Caches {
     this.config = config
     this.log = log
     this.bridgeCode = bridgeCode
+    this.bridgeRevision = sha256(bridgeCode)
     const { namespace, release } = config
     this.runtimes = this.watch(AgentRuntimes)
     this.agentPods = this.watch(Pods, { labelSelector: AGENT_LABEL })

@@ -1,12 +1,14 @@
 import { BlockList, isIPv6 } from 'node:net'
 import type { V1ConfigMap, V1Pod, V1Secret } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../crds/agent-runtime.ts'
-import { AGENT_LABEL, agentName, gatewayServiceName } from '../crds/names.ts'
+import { AGENT_LABEL, agentName, bridgeName, gatewayServiceName } from '../crds/names.ts'
 import { httpOrigin, serviceOrigin } from '../lib/address.ts'
 import { OPENCODE_PORT, SUPERVISOR_PORT } from '../lib/agent-protocol.ts'
+import { BRIDGE_PORT } from '../lib/bridge-protocol.ts'
 import {
   basicAuthorization,
   openCodePassword,
+  operatorBridgeToken,
   operatorKeyName,
   operatorKeyOf,
   passwordDigest,
@@ -75,6 +77,7 @@ export class ClusterDirectory extends Caches implements Directory {
     const operatorKey = operatorKeyOf(this.#key.list()[0])
     const key = operatorKey && runtimeKey(operatorKey, uid)
     const pod = this.#pods.get({ namespace, name: agentName(metadata.name) })
+    const hasBridge = status?.conditions?.some(({ type, status }) => type === 'BridgeConnected' && status === 'True')
     return {
       name: keyOf(metadata),
       namespace,
@@ -85,6 +88,14 @@ export class ClusterDirectory extends Caches implements Directory {
       reason,
       message,
       agent: key && pod && isOwnedBy(pod, runtime) ? agentIn(pod, key) : undefined,
+      bridge:
+        operatorKey && hasBridge
+          ? {
+              origin: serviceOrigin(namespace, bridgeName(metadata.name), BRIDGE_PORT),
+              authorization: `Bearer ${operatorBridgeToken(operatorKey, uid)}`,
+            }
+          : undefined,
+      version: status?.archivebox?.version,
       acceptsPassword:
         key && status?.passwordDigest
           ? (password) => passwordDigest(key, password) === status.passwordDigest

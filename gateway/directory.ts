@@ -9,6 +9,11 @@ export interface AgentPod {
   authorization: string
 }
 
+export interface Bridge {
+  origin: string
+  authorization: string
+}
+
 /** One collection. A change gives a new object, so hold on to one only for the length of a request. */
 export interface Collection {
   /** `namespace/name`, for logs. */
@@ -23,6 +28,10 @@ export interface Collection {
   reason: string
   message: string
   agent?: AgentPod
+  /** Present while it is known to answer. */
+  bridge?: Bridge
+  /** ArchiveBox's. */
+  version?: string
   /** Whether this is its `opencode/server_password`. Absent until its agent has first started. */
   acceptsPassword?: (password: string) => boolean
 }

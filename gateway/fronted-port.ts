@@ -1,14 +1,16 @@
 // The public port: finds each request's collection, checks access, and hands it to whoever serves that route.
 import type { IncomingMessage, Server, ServerResponse } from 'node:http'
 import { messageOf } from '../lib/log.ts'
-import { MOUNT } from '../lib/routes.ts'
+import { BROWSER_ROUTES, MOUNT } from '../lib/routes.ts'
 import { Access, refusalFor } from './access/access.ts'
 import { callerOf, type Caller } from './access/caller.ts'
 import { mayChange, mayOpenWebSocket } from './access/origin-rule.ts'
 import type { Visit } from './agent/mount.ts'
+import { CONTROL_ROUTE, takeOver } from './browsers/routes.ts'
 import { findSite, hostnameIn, type Site } from './directory.ts'
 import { ARCHIVEBOX_UNREACHABLE, passToArchiveBox } from './front-door.ts'
 import { createHttpServer } from './http-server.ts'
+import type { Admission } from './own-requests.ts'
 import { ownRoutes } from './own-routes.ts'
 import type { Parts } from './parts.ts'
 import {
@@ -42,11 +44,15 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
     return site ? { site, hostname, route } : UNKNOWN_HOST
   }
 
-  function visitOf(site: Site, caller: Caller, { path, target }: Target, request: IncomingMessage): Visit {
+  function admissionOf(site: Site, caller: Caller, cookies: string[]): Admission {
     const isAllowed = async () => {
       const current = findSite(directory, caller.hostname)
       return current?.uid === site.uid && (await access.check(current, caller)).answer === 'granted'
     }
+    return { site, cookies, isAllowed }
+  }
+
+  function visitOf({ site, isAllowed }: Admission, { path, target }: Target, request: IncomingMessage): Visit {
     return { path, target, base: MOUNT, collection: site, request, isAllowed }
   }
 
@@ -63,24 +69,29 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
       })
       return 'archivebox'
     }
-    if (route.to === 'api') return serveOwnRoute(request, response)
+    if (route.to === 'api') return serveOwnRoute(request, response).then(() => 'tasks')
 
     const caller = callerOf(site, hostname, request)
     const verdict = await access.check(site, caller)
     if (verdict.answer !== 'granted') return refused(refusalFor(verdict, request.url ?? ''))
     if (!mayChange(request.method ?? '', request.headers)) return refused(CROSS_ORIGIN)
-    if (route.to === 'opencode') return mount.serve(visitOf(site, caller, route, request), response)
-    return serveOwnRoute(request, response, { site, cookies: verdict.cookies })
+    const admission = admissionOf(site, caller, verdict.cookies)
+    if (route.to === 'opencode') return mount.serve(visitOf(admission, route, request), response)
+    await serveOwnRoute(request, response, admission)
+    return request.url?.startsWith(BROWSER_ROUTES) ? 'browser' : 'page'
   }
 
   return createHttpServer('fronted', parts, serve, async (request, socket, head) => {
     const destination = locate(request)
     if ('status' in destination) return destination
     const { site, hostname, route } = destination
-    if (route.to !== 'opencode' || !mayOpenWebSocket(request.headers)) return FORBIDDEN
+    const isTakeover = request.url?.split('?')[0] === CONTROL_ROUTE
+    if ((route.to !== 'opencode' && !isTakeover) || !mayOpenWebSocket(request.headers)) return FORBIDDEN
     const caller = callerOf(site, hostname, request)
     const { answer } = await access.check(site, caller)
     if (answer !== 'granted') return answer === 'unknown' ? UNAVAILABLE : FORBIDDEN
-    return mount.upgrade(visitOf(site, caller, route, request), socket, head)
+    const admission = admissionOf(site, caller, [])
+    if (route.to === 'opencode') return mount.upgrade(visitOf(admission, route, request), socket, head)
+    return takeOver(admission, request, socket, head, parts)
   })
 }

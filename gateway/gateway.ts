@@ -22,6 +22,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
   )
   const parts: Parts = {
     ...options,
+    exchanges,
     mount: new Mount({ ...options, links: new AgentLinks(directory, network), exchanges }),
     duration: metrics.seconds('request_duration_seconds', 'Time from a request to the end of its reply.', [
       'way',

@@ -1,7 +1,7 @@
 // The gateway's own routes under /admin/agent. The caller's access has been checked before any of them runs.
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
 import { AGENT_API, AGENT_PAGE, AGENT_ROOT, PAGE_FILES, PAGE_STATUS, SESSION_ID } from '../lib/routes.ts'
-import type { Site } from './directory.ts'
+import type { AdmissionOf } from './own-requests.ts'
 import type { PageStatus } from './page/status.ts'
 import { NOT_FOUND, refuse, type Refusal } from './replies.ts'
 import type { StaticFiles } from './static-files.ts'
@@ -11,17 +11,7 @@ const BAD_SESSION: Refusal = {
   text: 'The session in this link is not a session id, which looks like ses_0a1B2c.',
 }
 
-export interface Admission {
-  site: Site
-  /** What ArchiveBox set while it checked the caller, such as the session that a reverse-proxy login opens. */
-  cookies: string[]
-}
-
-export function addPageRoutes(
-  app: FastifyInstance,
-  files: StaticFiles,
-  admissionOf: (request: FastifyRequest) => Admission,
-): void {
+export function addPageRoutes(app: FastifyInstance, files: StaticFiles, admissionOf: AdmissionOf): void {
   const send = async (path: string, request: FastifyRequest, reply: FastifyReply, cookies: string[] = []) => {
     const file = files.find(path)
     reply.hijack()
@@ -42,8 +32,10 @@ export function addPageRoutes(
   )
 
   app.get(PAGE_STATUS, (request, reply) => {
-    const { state, reason, message, dataDir } = admissionOf(request).site
-    return reply.header('cache-control', 'no-store').send({ state, reason, message, dataDir } satisfies PageStatus)
+    const { state, reason, message, dataDir, version } = admissionOf(request).site
+    return reply
+      .header('cache-control', 'no-store')
+      .send({ state, reason, message, dataDir, version } satisfies PageStatus)
   })
 
   app.setNotFoundHandler((request, reply) => {

@@ -1,6 +1,7 @@
 import type { Dispatcher } from 'undici'
 import type { Logger } from '../lib/log.ts'
 import type { Metrics } from '../lib/metrics.ts'
+import type { OpenExchanges } from './access/open-exchanges.ts'
 import type { Mount } from './agent/mount.ts'
 import type { Directory } from './directory.ts'
 import type { StaticFiles } from './static-files.ts'
@@ -18,5 +19,6 @@ export interface GatewayOptions {
 /** What both ports work with. */
 export interface Parts extends GatewayOptions {
   mount: Mount
+  exchanges: OpenExchanges
   duration: { observe(labels: Record<'way' | 'route' | 'code', string>, seconds: number): void }
 }

@@ -6,6 +6,8 @@ export interface Receiver {
   head(status: number, headers: IncomingHttpHeaders): void
   /** Gives what to send for a chunk, if anything. By default, the chunk. */
   body?(chunk: Buffer): Buffer | undefined
+  /** How long a request whose client has gone may still wait for its reply to begin. By default, not at all. */
+  lingerMs?: number
 }
 
 export const bodyOf = (request: IncomingMessage): IncomingMessage | null =>
@@ -32,7 +34,10 @@ export function relay(
     let upstream: Dispatcher.DispatchController | undefined
     const isOver = () => response.destroyed || response.writableEnded
     const abandon = () => upstream?.abort(new Error('The client has gone.'))
-    response.once('close', abandon)
+    response.once('close', () => {
+      if (upstream && receiver.lingerMs && !response.headersSent) setTimeout(abandon, receiver.lingerMs).unref()
+      else abandon()
+    })
     dispatcher.dispatch(request, {
       onRequestStart(controller) {
         upstream = controller

@@ -18,6 +18,13 @@ export const UNAVAILABLE: Refusal = {
   headers: { 'retry-after': '2' },
 }
 
+/** For the routes whose clients show an `error`. */
+export const failure = (status: number, error: string, headers?: OutgoingHttpHeaders): Refusal => ({
+  status,
+  text: JSON.stringify({ error }),
+  headers: { 'content-type': 'application/json', ...headers },
+})
+
 export const redirect = (location: string): Refusal => ({ status: 302, text: '', headers: { location } })
 
 /** Sends the reply, or cuts the connection if another reply has begun, so that a truncated body never looks whole. */

@@ -16,7 +16,7 @@ export type Route =
   | { to: 'archivebox' }
   | { to: 'nowhere' }
 
-const isAtOrBelow = (path: string, root: string): boolean =>
+const isUnder = (path: string, root: string): boolean =>
   path.startsWith(root) && (path.length === root.length || path[root.length] === '/')
 
 /** Dot segments, backslashes, control characters and a second leading slash, which URL parsers disagree about. */
@@ -37,12 +37,12 @@ export function targetOf(url: string): Target | undefined {
 export function routeOf(url: string): Route {
   if (!isWellFormed(url)) return { to: 'nowhere' }
   const raw = pathOf(url)
-  if (isAtOrBelow(raw, MOUNT)) {
+  if (isUnder(raw, MOUNT)) {
     const target = targetOf((raw === MOUNT ? '/' : '') + url.slice(MOUNT.length))
     return target ? { to: 'opencode', ...target } : { to: 'nowhere' }
   }
   const decoded = decode(raw)
-  if (!isAtOrBelow(decoded, AGENT_ROOT) && !isAtOrBelow(decoded, AGENT_API)) return { to: 'archivebox' }
+  if (!isUnder(decoded, AGENT_ROOT) && !isUnder(decoded, AGENT_API)) return { to: 'archivebox' }
   if (AMBIGUOUS.test(decoded)) return { to: 'nowhere' }
-  return { to: isAtOrBelow(raw, AGENT_ROOT) ? 'page' : isAtOrBelow(raw, AGENT_API) ? 'api' : 'nowhere' }
+  return { to: isUnder(raw, AGENT_ROOT) ? 'page' : isUnder(raw, AGENT_API) ? 'api' : 'nowhere' }
 }

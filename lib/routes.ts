@@ -7,6 +7,7 @@ export const AGENT_API = '/api/v1/agent'
 export const MOUNT = `${AGENT_ROOT}/opencode`
 export const PAGE_FILES = `${AGENT_ROOT}/static`
 export const PAGE_STATUS = `${AGENT_ROOT}/status`
+export const BROWSER_ROUTES = `${AGENT_ROOT}/browser`
 export const LOGIN_PAGE = '/admin/login/'
 
 export const SESSION_ID = /^ses_[A-Za-z0-9]+$/

@@ -1,11 +1,11 @@
 import { access, constants, mkdir, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { ifMissing } from './files.ts'
+import { ifMissing } from '../lib/files.ts'
 import { ensureIgnoreFile } from './ignore-file.ts'
 import { ensureInstructions } from './instructions.ts'
 import { ensureServerPassword } from './server-password.ts'
 import { skipPluginDownload } from './plugin-download.ts'
-import { stateFolder } from './state-folder.ts'
+import { stateFolder } from '../lib/state-folder.ts'
 
 /** `archivebox init` leaves these; a PostgreSQL collection has no index file. */
 const MARKERS = ['index.sqlite3', 'ArchiveBox.conf']

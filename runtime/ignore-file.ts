@@ -1,6 +1,6 @@
 // OpenCode lists the working directory with `rg --files` as it starts. A last rule in .ignore stops that at the root.
 import { join } from 'node:path'
-import { readIfPresent, replaceFile } from './files.ts'
+import { readIfPresent, replaceFile } from '../lib/files.ts'
 
 const OURS = ["# Keeps the agent's file index out of the collection. This rule has to come last.", '/*']
 /** Recognises the stock plugin's block. Its `*` also hides every snapshot from ArchiveBox's own search. */

@@ -10,9 +10,11 @@ import {
 } from '../lib/agent-protocol.ts'
 import { bridgeToken, openCodePassword, passwordDigest } from '../lib/credentials.ts'
 import { createLog, logLevel } from '../lib/log.ts'
-import { port, readEnvironment, stopSignal } from '../lib/program.ts'
+import { aborted, port, readEnvironment, stopSignal } from '../lib/program.ts'
 import { whenArchiveBoxIsGone } from './archivebox-watch.ts'
-import { bridgeAddressFile, type BridgeAddress } from './commands/bridge-connection.ts'
+import { serveAttachments } from './browsers/attachments.ts'
+import { Relays } from './browsers/relays.ts'
+import { attachSocket, bridgeAddressFile, type BridgeAddress } from './commands/bridge-connection.ts'
 import { serveHealth } from './health-server.ts'
 import { Supervisor } from './supervisor.ts'
 
@@ -50,5 +52,12 @@ await serveHealth(env.ARCHIVEBOX_AGENT_SUPERVISOR_PORT, env.ARCHIVEBOX_AGENT_POD
   health: supervisor.health,
   passwordDigest: supervisor.serverPassword && passwordDigest(env.ARCHIVEBOX_AGENT_KEY, supervisor.serverPassword),
 }))
-await supervisor.run(AbortSignal.any([stopSignal(), gone]))
+const relays = new Relays(bridge)
+await serveAttachments(attachSocket(process.env), bridge, relays)
+const stop = new AbortController()
+// The browser clients go first, so that they can close the tabs that they keep for themselves.
+void aborted(AbortSignal.any([stopSignal(), gone]))
+  .then(() => relays.closeAll())
+  .then(() => stop.abort())
+await supervisor.run(stop.signal)
 process.exit(gone.aborted ? EXIT_ARCHIVEBOX_GONE : 0)

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { AgentSettings } from '../lib/agent-protocol.ts'
 import { OPENCODE_USER } from '../lib/credentials.ts'
-import { stateFolder } from './state-folder.ts'
+import { stateFolder } from '../lib/state-folder.ts'
 
 // The build puts both beside this program.
 const PLUGIN = join(import.meta.dirname, 'opencode-plugin.js')
@@ -18,12 +18,12 @@ export const writeInstructions = ({ instructions }: AgentSettings): Promise<void
 
 function openCodeConfig(settings: AgentSettings): object {
   const { config, dataDir } = settings
-  const { skill, serverContext } = stateFolder(dataDir)
+  const { skill, serverContext, browserSkill } = stateFolder(dataDir)
   return {
     ...config,
     snapshot: false,
     autoupdate: false,
-    instructions: [skill, serverContext, instructionsFile(), ...(config.instructions ?? [])],
+    instructions: [skill, serverContext, browserSkill, instructionsFile(), ...(config.instructions ?? [])],
     plugin: [`file://${PLUGIN}`, ...(config.plugin ?? [])],
     ...(!settings.allowSharing && { share: 'disabled' }),
   }

@@ -2,7 +2,7 @@
 // names it, and it serves nothing until that ends. Only tools and plugins of the user's own import the kit.
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { readIfPresent } from './files.ts'
+import { readIfPresent } from '../lib/files.ts'
 
 const PLACEHOLDER = `${JSON.stringify({ lockfileVersion: 3, packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } })}\n`
 const USER_CODE = /^(tools?|plugins?)$/

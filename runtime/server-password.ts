@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
-import { createFile } from './files.ts'
-import { stateFolder } from './state-folder.ts'
+import { createFile } from '../lib/files.ts'
+import { stateFolder } from '../lib/state-folder.ts'
 
 /** What ArchiveBox's own plugin sends when it adopts this agent. Whichever of the two comes first makes the file. */
 export async function ensureServerPassword(dataDir: string): Promise<string> {

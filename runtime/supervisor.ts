@@ -17,6 +17,7 @@ const LAST_RESTART_MS = 10_000
 /** A run that lasts this long resets the backoff. */
 const STEADY_MS = 60_000
 const CHECK_EVERY_MS = 2000
+const PROVIDERS_EVERY_MS = 20_000
 const CHECK_TIMEOUT_MS = 10_000
 
 export interface SupervisorOptions {
@@ -97,7 +98,7 @@ export class Supervisor {
     // OpenCode opens its port before it answers, and drops what arrives in between. It prints a line once it serves.
     await Promise.race([listening.promise, pause(CHECK_TIMEOUT_MS, over)])
     void this.#keepUp(over)
-    const found = await this.#watch(over, output)
+    const found = await Promise.race([this.#watch(over, output), this.#watchProviders(over)])
     ended.abort()
     const served = this.health === 'Ready'
     if (served) this.health = 'Starting'
@@ -124,6 +125,18 @@ export class Supervisor {
         failing = true
       }
     }
+  }
+
+  /** A request that is cut off while OpenCode loads its providers leaves them broken for good, with all else well. */
+  async #watchProviders(over: AbortSignal): Promise<AgentHealth | undefined> {
+    const { port, password, hungMs, log } = this.#options
+    for (await pause(CHECK_EVERY_MS, over); !over.aborted; await pause(PROVIDERS_EVERY_MS, over)) {
+      const reply = await poll(`http://127.0.0.1:${port}/config/providers`, hungMs, basicAuthorization(password), over)
+      if (reply?.status !== 500) continue
+      log.error('OpenCode cannot list its providers')
+      return 'OpenCodeFailing'
+    }
+    return undefined
   }
 
   /** Keeps `health` true to what OpenCode does. Returns when the signal aborts, or with the reason for a restart. */

@@ -1,7 +1,7 @@
 // Input is fetched only once the command reads it. Sent at once, as ssh does, it would be lost to whatever comes next:
 // `while read url; do archivebox add "$url"; done < list` would stop after its first line.
 import { setTimeout } from 'node:timers/promises'
-import { isRunning, readProc, treeOf } from '../processes.ts'
+import { isRunning, readProc, treeOf } from '../../lib/processes.ts'
 import { subcommandOf } from './refusals.ts'
 
 const POLL_MS = 10

@@ -3,7 +3,7 @@ import { execFile, spawn, type ChildProcess } from 'node:child_process'
 import type { Readable, Writable } from 'node:stream'
 import type { Invocation, WindowSize } from '../../lib/bridge-protocol.ts'
 import type { ArchiveBoxServer } from '../archivebox-server.ts'
-import { treeOf } from '../processes.ts'
+import { treeOf } from '../../lib/processes.ts'
 
 export interface Launched {
   child: ChildProcess

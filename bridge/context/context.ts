@@ -1,9 +1,9 @@
 // The overview behind `abx-agent context`, in the JSON of the stock plugin's command.
 import { join } from 'node:path'
-import type { ArchiveBoxServer } from '../archivebox-server.ts'
+import { compactUuid } from '../../lib/uuid.ts'
+import type { Survey } from '../browsers/inventory.ts'
 import { readPublishedJson } from '../published-file.ts'
 import { Refusal } from '../refusal.ts'
-import { readBrowsers } from './browsers.ts'
 import { readCrawls } from './crawls.ts'
 import { compactId, openDatabase, pythonTime, type Database } from './database.ts'
 import { currentMachine } from './machine.ts'
@@ -18,14 +18,13 @@ function parseOptions({ crawl, limit = '20' }: Record<string, string | undefined
   if (!/^\s*\d+\s*$/.test(limit) || Number(limit) < 1 || Number(limit) > 100) {
     throw new Refusal(`--limit takes a whole number from 1 to 100, not "${limit}".`)
   }
-  const id = crawl?.toLowerCase().replace(/urn:|uuid:|[-{}\s]/g, '')
-  if (id !== undefined && !/^[0-9a-f]{32}$/.test(id))
-    throw new Refusal(`--crawl takes a crawl's UUID, not "${crawl ?? ''}".`)
+  const id = crawl && compactUuid(crawl)
+  if (crawl !== undefined && !id) throw new Refusal(`--crawl takes a crawl's UUID, not "${crawl}".`)
   return { crawl: id, limit: Number(limit) }
 }
 
 export async function readContext(
-  server: ArchiveBoxServer,
+  { server, browsers, selected }: Survey,
   options: Record<string, string | undefined>,
 ): Promise<object> {
   const { crawl, limit } = parseOptions(options)
@@ -53,9 +52,9 @@ export async function readContext(
       crawls: await readCrawls(database, { crawl, limit, release, archiveDir: paths.archive }),
       running_processes: machine ? await runningProcesses(database, machine.id, limit) : [],
       personas: await describePersonas(personas.slice(0, limit), paths.personas),
-      browsers: await readBrowsers(database, machine?.id, tmpDir, personas),
-      selected_browser: (await readPublishedJson(join(dataDir, 'opencode', 'browser.json'))) ?? null,
-      ...performanceOf(await readPublishedJson(paths.system_metrics), Date.now()),
+      browsers,
+      selected_browser: selected,
+      ...performanceOf(readPublishedJson(paths.system_metrics), Date.now()),
       only_new: isTrue(machine?.config.ONLY_NEW ?? settings('ONLY_NEW') ?? true),
     }
   } finally {

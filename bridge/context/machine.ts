@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto'
 import { hostname } from 'node:os'
 import type { ArchiveBoxServer } from '../archivebox-server.ts'
-import { readProc } from '../processes.ts'
+import { readProc } from '../../lib/processes.ts'
 import type { Database } from './database.ts'
 
 export interface Machine {

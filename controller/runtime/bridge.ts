@@ -21,7 +21,7 @@ import { ConfigMaps, Pods, type Stored } from '../../lib/kubernetes/resources.ts
 import type { Cluster } from '../cluster.ts'
 import { bridgeCondition, missingBridge, type BridgeCondition } from './bridge-diagnosis.ts'
 import { applyOwnedService, type OwnedService } from './owned-service.ts'
-import { applyOwned, ownedMetadata } from './ownership.ts'
+import { applyOwned, isOurs, ownedMetadata } from './ownership.ts'
 
 const NUDGE_ANNOTATION = `${GROUP}/refresh`
 const NUDGE_EVERY_MS = 10_000
@@ -71,6 +71,14 @@ export function applyBridgeService(runtime: AgentRuntime, pod: V1Pod | undefined
   return applyOwnedService(runtime, service, cluster)
 }
 
+export async function clearBridgeService(runtime: AgentRuntime, cluster: Cluster): Promise<void> {
+  const service = cluster.services.get({
+    namespace: runtime.metadata.namespace,
+    name: bridgeName(runtime.metadata.name),
+  })
+  if (service && isOurs(runtime, service.metadata)) await applyBridgeService(runtime, undefined, cluster)
+}
+
 export interface BridgeFindings {
   condition: BridgeCondition
   status?: BridgeStatus
@@ -87,7 +95,7 @@ export async function inspectBridge(
   const missing = missingBridge(runtime, pod)
   if (missing) return { condition: missing, settling: false }
   const status = await askBridge(pod, operatorBridgeToken(operatorKey, runtime.metadata.uid), cluster)
-  const isCurrent = status?.revision === sha256(cluster.bridgeCode)
+  const isCurrent = status?.revision === cluster.bridgeRevision
   if (!isCurrent) await nudge(pod, cluster)
   const condition = bridgeCondition(pod, status, isCurrent)
   return { condition, status, settling: condition.reason !== 'Connected' && isRecent(runtime, pod) }

@@ -8,7 +8,7 @@ import { findAgentPod, runAgent, stopAgent } from './agent-lifecycle.ts'
 import { agentObjects } from './agent-objects.ts'
 import { askArchiveBox } from './archivebox-answer.ts'
 import { findArchiveBoxPod, findService } from './archivebox-pod.ts'
-import { applyBridgeCode, applyBridgeService, inspectBridge } from './bridge.ts'
+import { applyBridgeCode, applyBridgeService, clearBridgeService, inspectBridge } from './bridge.ts'
 import { discoverBaseUrl, discoverCollection, parseBaseUrl } from './discovery.ts'
 import { applyGatewayService } from './gateway-service.ts'
 import { claimHost } from './host-claims.ts'
@@ -25,6 +25,8 @@ export async function reconcileRuntime(reference: Reference, cluster: Cluster): 
   const outcome = await converge(runtime, findings, cluster).catch(async (error: unknown) => {
     if (error instanceof Blocked) {
       await stopAgent(runtime, cluster)
+      // The address that it led to may become another pod's.
+      if (!findings.bridge) await clearBridgeService(runtime, cluster)
       return error.outcome
     }
     const refused = error instanceof ApiError && [400, 403, 422].includes(error.status)

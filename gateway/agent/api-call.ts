@@ -7,6 +7,8 @@ import type { Visit } from './mount.ts'
 
 /** OpenCode answers these only once a person has finished, or given up, a provider's login. */
 const LOGIN_CALLBACK = /^\/provider\/[^/]+\/oauth\/callback$/
+/** OpenCode loads its providers within the first request that needs them. Cut off then, it fails every later prompt. */
+const LINGER_MS = 10_000
 const FILE_CONTENT = '/api/fs/read/'
 
 export function forwardApiCall(
@@ -27,6 +29,7 @@ export function forwardApiCall(
     bodyTimeout: patience,
   }
   return relay(pool, exchange, response, {
+    lingerMs: LINGER_MS,
     head(status, upstream) {
       if (status === 401) throw new Error("The agent's pod refused the gateway's credential.")
       const type = String(upstream['content-type'])

@@ -1,19 +1,15 @@
-import { once } from 'node:events'
 import type { IncomingMessage } from 'node:http'
 import type { Duplex } from 'node:stream'
-import { WebSocket, WebSocketServer, type RawData } from 'ws'
+import { WebSocketServer, type WebSocket } from 'ws'
+import { CLOSE, dial, pipe } from '../../lib/websockets.ts'
 import type { Ending } from '../access/open-exchanges.ts'
 import type { AgentLink } from './agent-link.ts'
 
 /** The same as ArchiveBox's own server takes. */
 const MAX_MESSAGE_FROM_CLIENT = 1024 * 1024
 const MAX_MESSAGE_FROM_AGENT = 16 * 1024 * 1024
-/** A side is paused while this much waits to be sent to the other. */
-const HIGH_WATER = 256 * 1024
 /** Below the idle timeouts of common ingress controllers, which would otherwise cut a quiet terminal. */
 const PING_MS = 25_000
-
-const CLOSE = { noStatus: 1005, abnormal: 1006, policy: 1008, failure: 1011, restart: 1012 }
 
 const offeredProtocols = ({ headers }: IncomingMessage): string[] =>
   headers['sec-websocket-protocol']?.split(',').map((name) => name.trim()) ?? []
@@ -27,15 +23,12 @@ export async function dialAgent(
 ): Promise<WebSocket> {
   await link.ready()
   // Without Origin: the gateway has checked it, and OpenCode would take the public one for a foreign site.
-  const agent = new WebSocket(link.pod.openCode + target, offeredProtocols(request), {
+  const options = {
     headers: { authorization: link.pod.authorization },
     handshakeTimeout: timeoutMs,
     maxPayload: MAX_MESSAGE_FROM_AGENT,
-    perMessageDeflate: false,
-  })
-  agent.on('error', () => undefined).once('open', () => agent.pause())
-  await once(agent, 'open')
-  return agent
+  }
+  return dial(link.pod.openCode + target, options, offeredProtocols(request))
 }
 
 /**
@@ -62,7 +55,6 @@ export function joinWebSockets(
     accepted.once('close', () => clearInterval(pings))
     pipe(accepted, agent, () => agent.terminate())
     pipe(agent, accepted, () => accepted.close(CLOSE.failure))
-    agent.resume()
   })
   // The callback has run by now, unless the handshake was malformed or the client has left.
   if (!client) agent?.terminate()
@@ -70,21 +62,4 @@ export function joinWebSockets(
     client?.close(why === 'shutdown' ? CLOSE.restart : CLOSE.policy)
     agent?.terminate()
   }
-}
-
-function pipe(from: WebSocket, to: WebSocket, onLost: () => void): void {
-  const resumeIfDrained = () => {
-    if (from.isPaused && to.bufferedAmount < HIGH_WATER) from.resume()
-  }
-  from.on('message', (data: RawData, binary: boolean) => {
-    if (to.readyState !== WebSocket.OPEN) return
-    to.send(data, { binary }, resumeIfDrained)
-    if (to.bufferedAmount >= HIGH_WATER) from.pause()
-  })
-  from.once('close', (code, reason) => {
-    to.resume() // It has to read the other half of the closing handshake.
-    if (code === CLOSE.abnormal) onLost()
-    else if (code === CLOSE.noStatus) to.close()
-    else to.close(code, reason)
-  })
 }

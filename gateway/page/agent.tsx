@@ -1,5 +1,6 @@
 import { useRef } from 'preact/hooks'
 import { LOGIN_PAGE, PAGE_STATUS } from '../../lib/routes.ts'
+import { BrowserPanel } from './browsers/panel.tsx'
 import { Frame } from './frame.tsx'
 import { usePolled, type Polled } from './polling.ts'
 import { ProviderHint } from './provider-hint.tsx'
@@ -13,14 +14,19 @@ export function Agent() {
   // Once shown, the frame stays through any trouble: it may hold a half-written prompt.
   const dataDir = useRef<string | undefined>(undefined)
   if (running) dataDir.current ??= status.value?.dataDir
+  const version = useRef<string | undefined>(undefined)
+  version.current = status?.value?.version ?? version.current
   return (
-    <main id="agent" tabIndex={-1}>
-      <div role="status" class={dataDir.current ? 'notice' : 'notice alone'}>
-        {status && !running && <State status={status} />}
-      </div>
-      {running && <ProviderHint />}
-      {dataDir.current && <Frame dataDir={dataDir.current} running={running} />}
-    </main>
+    <div class="columns">
+      <main id="agent" tabIndex={-1}>
+        <div role="status" class={dataDir.current ? 'notice' : 'notice alone'}>
+          {status && !running && <State status={status} />}
+        </div>
+        {running && <ProviderHint />}
+        {dataDir.current && <Frame dataDir={dataDir.current} running={running} />}
+      </main>
+      <BrowserPanel version={version.current} />
+    </div>
   )
 }
 

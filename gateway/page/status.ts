@@ -6,4 +6,6 @@ export interface PageStatus {
   reason: string
   message: string
   dataDir: string | undefined
+  /** ArchiveBox's. */
+  version: string | undefined
 }

@@ -1,29 +1,14 @@
-import { once } from 'node:events'
-import { get, type IncomingMessage } from 'node:http'
-import { text } from 'node:stream/consumers'
 import { Command } from 'commander'
 import { CONTEXT_PATH } from '../../lib/bridge-protocol.ts'
-import { connectToBridge, unreachable } from './bridge-connection.ts'
+import { askBridge, withQuery } from './ask.ts'
+import { browser, type BrowserOptions } from './browser.ts'
 
-/** Longer than the bridge waits for a locked database. */
-const TIMEOUT_MS = 30_000
+const program = new Command('abx-agent')
+  .description("The agent's own commands for its ArchiveBox collection.")
+  .enablePositionalOptions()
 
-const program = new Command('abx-agent').description("The agent's own commands for its ArchiveBox collection.")
-
-async function request(path: string): Promise<{ status: number | undefined; body: string }> {
-  const { origin, options } = await connectToBridge()
-  const signal = AbortSignal.timeout(TIMEOUT_MS)
-  const [response] = (await once(get(origin + path, { ...options, signal }), 'response')) as [IncomingMessage]
-  return { status: response.statusCode, body: await text(response) }
-}
-
-async function askBridge(path: string, query: Record<string, string>): Promise<string> {
-  const fail = (message: string) => program.error(`abx-agent: ${message}`)
-  const { status, body } = await request(`${path}?${new URLSearchParams(query).toString()}`).catch((error: unknown) =>
-    fail(unreachable(error)),
-  )
-  return status === 200 ? body : fail((JSON.parse(body) as { error: string }).error)
-}
+/** A reader such as `head` may leave early. */
+const print = (text: string): void => void process.stdout.on('error', () => undefined).write(text)
 
 program
   .command('context')
@@ -32,9 +17,22 @@ program
   )
   .option('--crawl <uuid>', 'show this crawl alone, even if it has finished')
   .option('--limit <n>', 'the most entries for each list and each crawl status, from 1 to 100', '20')
-  .action(async (options: Record<string, string>) => {
-    // A reader such as `head` may leave early.
-    process.stdout.on('error', () => undefined).write(await askBridge(CONTEXT_PATH, options))
-  })
+  .action(async (options: Record<string, string>) => print(await askBridge('GET', withQuery(CONTEXT_PATH, options))))
 
-void program.parseAsync()
+program
+  .command('browser')
+  .description("Run a command that is attached to one of the server's live browsers. No browser is ever launched.")
+  .usage('[options] [-- command...]')
+  .option('--list', 'print the live browsers, their tabs and whose they are')
+  .option('--current', 'the tab that is selected on the agent page')
+  .option('--browser <id>', 'a browser from --list')
+  .option('--persona <name>', "a persona's own browser")
+  .option('--crawl <uuid>', "a running crawl's browser")
+  .option('--snapshot <uuid>', "a running snapshot's tab")
+  .option('--target <id>', 'a tab of that browser, from --list')
+  .option('--save', "save that browser's cookies and storage to its base persona")
+  .argument('[command...]', 'what to run; without one, the variables are printed')
+  .passThroughOptions()
+  .action(async (command: string[], options: BrowserOptions) => print(await browser(command, options)))
+
+program.parseAsync().catch((error: unknown) => program.error(`abx-agent: ${(error as Error).message}`))

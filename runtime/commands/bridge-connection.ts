@@ -13,6 +13,9 @@ export interface BridgeAddress {
 export const bridgeAddressFile = (env: NodeJS.ProcessEnv): string =>
   env.ABX_AGENT_BRIDGE_FILE ?? '/tmp/archivebox-agent-bridge.json'
 
+/** Where the supervisor takes requests to attach to a browser. */
+export const attachSocket = (env: NodeJS.ProcessEnv): string => `${bridgeAddressFile(env)}.sock`
+
 export const CONNECT_TIMEOUT_MS = 5000
 
 /** Waits out a restart of the bridge, as at an upgrade. Nothing has been sent by then, so nothing can run twice. */

@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { startCluster } from '../../testbed/cluster.ts'
+import { installFixtures } from '../../testbed/fixtures.ts'
 import { Kubectl } from '../../testbed/kubectl.ts'
 import { buildImages, installOperator, RELEASE } from '../../testbed/operator.ts'
 import { step } from '../../testbed/progress.ts'
@@ -17,7 +18,8 @@ console.log('Ready. Press Enter to deploy the working tree again, or Ctrl-D to r
 
 async function redeploy() {
   await buildImages(cluster)
-  await installOperator(kubectl)
+  await Promise.all([installOperator(kubectl), installFixtures(kubectl)])
+  await kubectl.run(['rollout', 'restart', 'deployment', '--namespace=fixtures'])
   await kubectl.run(['rollout', 'restart', 'deployment', '--namespace', RELEASE])
   await kubectl.run(['rollout', 'status', 'deployment', '--namespace', RELEASE])
   await kubectl.run(['delete', 'pod', '--all-namespaces', '--selector=agent.archivebox.io/agent'])

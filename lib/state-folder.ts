@@ -8,6 +8,10 @@ export function stateFolder(dataDir: string) {
     openCodeConfig: join(root, 'config', 'opencode'),
     skill: join(root, 'SKILL.md'),
     serverContext: join(root, 'server_context.md'),
+    browserSkill: join(root, 'config', 'opencode', 'skills', 'archivebox-browser', 'SKILL.md'),
+    selection: join(root, 'browser.json'),
+    screenshots: join(root, 'screenshots'),
+    scripts: join(root, 'scripts'),
     serverPassword: join(root, 'server_password'),
     variables: {
       HOME: join(root, 'home'),

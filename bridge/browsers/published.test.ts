@@ -3,10 +3,10 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { sha256 } from '../lib/credentials.ts'
-import { publishedBrowsers } from './published-browsers.ts'
+import { sha256 } from '../../lib/credentials.ts'
+import { liveFolders, publishedBrowser } from './published.ts'
 
-test("only a live owner's whole, connected file in its own folder counts", async () => {
+test("only a live owner's whole, connected file in its own folder counts", () => {
   const tmpDir = mkdtempSync(join(tmpdir(), 'published-'))
   onTestFinished(() => rmSync(tmpDir, { recursive: true }))
   const fileOf = (url) => {
@@ -23,5 +23,7 @@ test("only a live owner's whole, connected file in its own folder counts", async
   writeFileSync(fileOf('huge'), state('huge', { tabs: ['x'.repeat(5 << 20)] }))
   writeFileSync(fileOf('moved'), state('elsewhere'))
   execFileSync('mkfifo', [fileOf('pipe')])
-  expect(await publishedBrowsers(tmpDir)).toMatchObject([{ cdp_url: 'live', id: sha256('live').slice(0, 16) }])
+  expect(liveFolders(tmpDir).flatMap((folder) => publishedBrowser(folder) ?? [])).toMatchObject([
+    { cdp_url: 'live', id: sha256('live').slice(0, 16) },
+  ])
 })

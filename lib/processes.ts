@@ -1,7 +1,7 @@
 // The pod's processes, from /proc. The reads are synchronous because they never touch a disk.
 import { readdirSync, readFileSync } from 'node:fs'
 
-/** Empty once the process has gone. */
+/** Empty once the process has gone, or where it is another user's. */
 export function readProc(pid: number, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8')
