@@ -9,6 +9,7 @@ import {
   BRIDGE_PORT,
   COMMAND_PATH,
   CONTEXT_PATH,
+  SNAPSHOT_PATH,
   STATUS_PATH,
 } from '../lib/bridge-protocol.ts'
 import { sha256 } from '../lib/credentials.ts'
@@ -17,6 +18,7 @@ import { Inventory } from './browsers/inventory.ts'
 import { browserRoutes } from './browsers/routes.ts'
 import { serveCommand } from './cli/command.ts'
 import { readContext } from './context/context.ts'
+import { readSnapshot } from './context/snapshot.ts'
 import { becomeUserOf } from './identity.ts'
 import { createBridge } from './server.ts'
 import { readStatus } from './status.ts'
@@ -35,6 +37,7 @@ const bridge = createBridge(`${BRIDGE_DIR}/${BRIDGE_ACCESS_FILE}`, {
   calls: {
     [STATUS_PATH]: () => readStatus(revision),
     [CONTEXT_PATH]: async (query) => readContext(await inventory.readAfresh(), query),
+    [SNAPSHOT_PATH]: async ({ id = '' }) => readSnapshot(await reachServer(), id),
     ...browsers.calls,
   },
   sockets: { [COMMAND_PATH]: { caller: 'runtime', open: () => Promise.resolve(serveCommand) }, ...browsers.sockets },

@@ -8,6 +8,8 @@ import type {
 } from '@kubernetes/client-node'
 import type { Dispatcher } from 'undici'
 import type { AgentRuntime } from '../crds/agent-runtime.ts'
+import type { AgentSchedule } from '../crds/agent-schedule.ts'
+import type { AgentTask } from '../crds/agent-task.ts'
 import { AGENT_LABEL, OWNER_LABEL } from '../crds/names.ts'
 import { operatorKeyName, sha256 } from '../lib/credentials.ts'
 import { hostsName } from '../lib/hosts.ts'
@@ -15,6 +17,8 @@ import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
 import type { Kubernetes } from '../lib/kubernetes/client.ts'
 import {
   AgentRuntimes,
+  AgentSchedules,
+  AgentTasks,
   ConfigMaps,
   EndpointSlices,
   Pods,
@@ -25,6 +29,7 @@ import {
 import type { Logger } from '../lib/log.ts'
 import type { ControllerConfig } from './config.ts'
 import { webhookName } from './injection/names.ts'
+import { StartLimit } from './runtime/start-limit.ts'
 
 /**
  * All that a reconcile may read or change. ArchiveBox's pods are not cached, since that would mean caching every
@@ -38,6 +43,9 @@ export class Cluster extends Caches {
   readonly bridgeCode: string
   readonly bridgeRevision: string
   readonly runtimes: Cache<AgentRuntime>
+  readonly tasks: Cache<AgentTask>
+  readonly schedules: Cache<AgentSchedule>
+  readonly starts: StartLimit
   readonly agentPods: Cache<V1Pod>
   readonly configMaps: Cache<V1ConfigMap>
   readonly services: Cache<V1Service>
@@ -64,6 +72,9 @@ export class Cluster extends Caches {
     this.bridgeRevision = sha256(bridgeCode)
     const { namespace, release } = config
     this.runtimes = this.watch(AgentRuntimes)
+    this.tasks = this.watch(AgentTasks)
+    this.schedules = this.watch(AgentSchedules)
+    this.starts = new StartLimit(config.startsPerSecond)
     this.agentPods = this.watch(Pods, { labelSelector: AGENT_LABEL })
     this.configMaps = this.watch(ConfigMaps, { labelSelector: OWNER_LABEL })
     this.services = this.watch(Services)

@@ -1,4 +1,5 @@
 import type { Condition } from '../crds/fields.ts'
+import { timestamp } from '../lib/duration.ts'
 
 export type Observation = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>
 
@@ -8,7 +9,7 @@ export function updateConditions(
   observed: Observation[],
   observedGeneration: number | undefined,
 ): Condition[] {
-  const now = new Date().toISOString().replace(/\.\d+/, '')
+  const now = timestamp()
   return observed.map((next) => {
     const same = previous.find(({ type, status }) => type === next.type && status === next.status)
     return { ...next, observedGeneration, lastTransitionTime: same?.lastTransitionTime ?? now }

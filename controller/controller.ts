@@ -4,20 +4,24 @@ import { hostname } from 'node:os'
 import { setTimeout } from 'node:timers/promises'
 import type { KubeConfig } from '@kubernetes/client-node'
 import type { Dispatcher } from 'undici'
+import type { AgentTask } from '../crds/agent-task.ts'
 import { ANY_ADDRESS } from '../lib/address.ts'
 import { Kubernetes } from '../lib/kubernetes/client.ts'
-import { keyOf, referenceOf } from '../lib/kubernetes/resources.ts'
+import { AgentSchedules, keyOf, referenceOf } from '../lib/kubernetes/resources.ts'
 import type { Logger } from '../lib/log.ts'
 import type { Metrics } from '../lib/metrics.ts'
 import { aborted } from '../lib/program.ts'
 import { Cluster } from './cluster.ts'
 import type { ControllerConfig } from './config.ts'
+import { addFleetMetrics } from './fleet-metrics.ts'
 import { certificateIn, reconcileCertificate } from './injection/certificate.ts'
 import { createWebhook } from './injection/webhook.ts'
 import { Leadership } from './leadership.ts'
 import { Reconcilers } from './reconcilers.ts'
 import { reconcileRuntime } from './runtime/reconcile.ts'
 import { watchRuntimes } from './runtime/triggers.ts'
+import { reconcileSchedule } from './schedule/reconcile.ts'
+import { Dispatcher as TaskDispatcher } from './tasks/dispatcher.ts'
 
 export interface ControllerOptions {
   config: ControllerConfig
@@ -49,11 +53,11 @@ export async function runController(options: ControllerOptions): Promise<void> {
   const cluster = new Cluster({ ...options, api })
   const reconcilers = new Reconcilers(leadership, metrics, log)
   const runtimes = reconcilers.add('runtime', (key) => reconcileRuntime(referenceOf(key), cluster))
+  const dispatcher = new TaskDispatcher(cluster, metrics)
+  const tasks = reconcilers.add('tasks', (key) => dispatcher.reconcile(referenceOf(key)))
+  const schedules = reconcilers.add('schedule', (key) => reconcileSchedule(referenceOf(key), cluster))
   const certificate = reconcilers.add('certificate', () => reconcileCertificate(cluster))
-  metrics.gauge('runtimes', 'Runtimes by state, from the leader.', ['state'], (gauge) => {
-    if (leadership.leading)
-      for (const { status } of cluster.runtimes.list()) gauge.inc({ state: status?.state ?? 'Waiting' })
-  })
+  addFleetMetrics(cluster, metrics, () => leadership.leading)
 
   await Promise.race([cluster.synced, aborted(signal)])
   const webhook = createWebhook({ api: anyReplica, findRuntime: (reference) => cluster.runtimes.get(reference) }, log)
@@ -70,10 +74,21 @@ export async function runController(options: ControllerOptions): Promise<void> {
   for (const cache of [cluster.webhookSecret, cluster.webhookConfiguration])
     cache.onChange(() => certificate.add('webhook'))
   watchRuntimes(cluster, (runtime) => runtimes.add(keyOf(runtime)))
+  const onTask = ({ metadata: { namespace, ownerReferences = [] }, spec }: AgentTask) => {
+    tasks.add(keyOf({ namespace, name: spec.runtime }))
+    for (const { kind, name } of ownerReferences)
+      if (kind === AgentSchedules.kind) schedules.add(keyOf({ namespace, name }))
+  }
+  cluster.tasks.onChange(onTask)
+  cluster.runtimes.onChange(({ metadata }) => tasks.add(keyOf(metadata)))
+  cluster.schedules.onChange(({ metadata }) => schedules.add(keyOf(metadata)))
   await leadership.run(signal, () => {
     log.info('elected leader')
     certificate.add('webhook')
-    for (const { metadata } of cluster.runtimes.list()) runtimes.add(keyOf(metadata))
+    for (const { metadata } of cluster.runtimes.list())
+      for (const queue of [runtimes, tasks]) queue.add(keyOf(metadata))
+    for (const { metadata } of cluster.schedules.list()) schedules.add(keyOf(metadata))
+    cluster.tasks.list().forEach(onTask)
   })
   await reconcilers.stop()
   await leadership.release().catch((error: unknown) => log.warn({ err: error }, 'could not release the lease'))

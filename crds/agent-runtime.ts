@@ -1,6 +1,15 @@
-import type { V1ObjectMeta } from '@kubernetes/client-node'
 import { z } from 'zod'
-import { conditions, labelName, objectName, quantity, rules } from './fields.ts'
+import {
+  budget,
+  conditions,
+  duration,
+  labelName,
+  objectName,
+  quantity,
+  rules,
+  time,
+  type CustomObject,
+} from './fields.ts'
 
 const id = z.int().min(1).max(2_147_483_647)
 
@@ -171,12 +180,50 @@ const variable = z
 
 const amounts = z.object({ cpu: quantity, memory: quantity, 'ephemeral-storage': quantity }).partial()
 
+export const taskHistory = z.object({
+  maxAge: duration.default('7d').describe('How long after its end each is kept. `0s` is for ever.'),
+  maxCount: z.int().min(1).max(10_000).default(500).describe('How many are kept.'),
+})
+
+const usage = z.object({
+  day: z.string(),
+  tokens: z.int(),
+  cost: z.number(),
+  sessions: z.array(z.object({ id: z.string(), tokens: z.int(), cost: z.number() })),
+})
+
 export const runtimeSpec = z.object({
   archivebox: archivebox.describe(
     'The ArchiveBox to serve. Fields after `url` override what is discovered from its pod.',
   ),
   frontDoor: z.boolean().default(false).describe("Pass every path that is not the agent's on to ArchiveBox."),
   suspend: z.boolean().default(false).describe('Stop the agent. Its sessions and logins stay.'),
+  idleTimeout: duration.default('15m').describe('How long the agent stays awake with nothing to do. `0s` is for ever.'),
+  restartDeadline: duration
+    .default('1h')
+    .describe("How long a change or an upgrade waits for the agent's work in progress. `0s` is for ever."),
+  maxConcurrentTasks: z
+    .int()
+    .min(1)
+    .max(50)
+    .default(2)
+    .describe('How many tasks run at a time. Those that wait for input do not count.'),
+  maxQueuedTasks: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .default(1000)
+    .describe('With this many tasks waiting, intake answers 429.'),
+  budget: z
+    .object({
+      perTask: budget.optional().describe('The most that one task may use.'),
+      perDay: budget.optional().describe('The most that all tasks together may use from one midnight UTC to the next.'),
+    })
+    .optional()
+    .describe('[Limits on tasks](agenttask.md#budgets). What people do in chat is not counted.'),
+  taskHistory: taskHistory
+    .optional()
+    .describe('When finished tasks from intake or a schedule are deleted. Their sessions stay.'),
   env: z
     .array(variable)
     .max(128)
@@ -238,7 +285,7 @@ export const runtimeSpec = z.object({
 export const runtimeStatus = z.object({
   observedGeneration: z.int().optional(),
   state: z
-    .enum(['Waiting', 'Starting', 'Running', 'Suspended'])
+    .enum(['Waiting', 'Starting', 'Running', 'Sleeping', 'Suspended'])
     .optional()
     .describe('`Waiting` means that something has to change first; the `Ready` condition says what.'),
   url: z.string().optional().describe('The agent page.'),
@@ -254,6 +301,18 @@ export const runtimeStatus = z.object({
     })
     .optional()
     .describe('What was discovered.'),
+  awakeFor: z
+    .array(z.string())
+    .optional()
+    .describe('[What keeps the agent awake](#sleep), as of the last half minute.'),
+  sleep: z
+    .object({ since: time, generation: z.int().optional() })
+    .optional()
+    .describe('Present while it sleeps. Removing it wakes the agent.'),
+  restartPendingSince: time.optional().describe('Since when a change has been waiting for work in progress.'),
+  usage: usage
+    .optional()
+    .describe('The `tokens` and `cost` of tasks on one `day`, and the `sessions` that are still being counted.'),
   passwordDigest: z.string().optional().describe('A keyed digest of `opencode/server_password`, for the adopted way.'),
   conditions: conditions.optional().describe('`Ready`, `BridgeConnected` and `Fronted`.'),
 })
@@ -262,10 +321,5 @@ export type RuntimeSpec = z.infer<typeof runtimeSpec>
 export type RuntimeStatus = z.infer<typeof runtimeStatus>
 export type RuntimeState = NonNullable<RuntimeStatus['state']>
 
-export interface AgentRuntime {
-  apiVersion: string
-  kind: string
-  metadata: V1ObjectMeta & { name: string; namespace: string; uid: string }
-  spec: RuntimeSpec
-  status?: RuntimeStatus
-}
+export type Usage = z.infer<typeof usage>
+export type AgentRuntime = CustomObject<RuntimeSpec, RuntimeStatus>

@@ -37,6 +37,10 @@ spec:
           type: string
           jsonPath: .status.archivebox.version
           priority: 1
+        - name: Awake for
+          type: string
+          jsonPath: .status.awakeFor
+          priority: 1
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -203,6 +207,82 @@ spec:
                   default: false
                   description: Stop the agent. Its sessions and logins stay.
                   type: boolean
+                idleTimeout:
+                  default: 15m
+                  description: How long the agent stays awake with nothing to do. `0s` is for ever.
+                  type: string
+                  maxLength: 32
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[smhd] *)+$')
+                      message: must be a duration in s, m, h or d, such as 90s or 1h30m
+                restartDeadline:
+                  default: 1h
+                  description: How long a change or an upgrade waits for the agent's work in progress. `0s` is for ever.
+                  type: string
+                  maxLength: 32
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[smhd] *)+$')
+                      message: must be a duration in s, m, h or d, such as 90s or 1h30m
+                maxConcurrentTasks:
+                  default: 2
+                  description: How many tasks run at a time. Those that wait for input do not count.
+                  type: integer
+                  minimum: 1
+                  maximum: 50
+                maxQueuedTasks:
+                  default: 1000
+                  description: With this many tasks waiting, intake answers 429.
+                  type: integer
+                  minimum: 1
+                  maximum: 10000
+                budget:
+                  description: "[Limits on tasks](agenttask.md#budgets). What people do in chat is not counted."
+                  type: object
+                  properties:
+                    perTask:
+                      description: The most that one task may use.
+                      type: object
+                      properties:
+                        cost:
+                          description: In US dollars, as OpenCode reckons them. Some models report none.
+                          type: number
+                          minimum: 0
+                        tokens:
+                          description: Input, output, reasoning and cached tokens together.
+                          type: integer
+                          minimum: 0
+                          maximum: 9007199254740991
+                    perDay:
+                      description: The most that all tasks together may use from one midnight UTC to the next.
+                      type: object
+                      properties:
+                        cost:
+                          description: In US dollars, as OpenCode reckons them. Some models report none.
+                          type: number
+                          minimum: 0
+                        tokens:
+                          description: Input, output, reasoning and cached tokens together.
+                          type: integer
+                          minimum: 0
+                          maximum: 9007199254740991
+                taskHistory:
+                  description: When finished tasks from intake or a schedule are deleted. Their sessions stay.
+                  type: object
+                  properties:
+                    maxAge:
+                      default: 7d
+                      description: How long after its end each is kept. `0s` is for ever.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[smhd] *)+$')
+                          message: must be a duration in s, m, h or d, such as 90s or 1h30m
+                    maxCount:
+                      default: 500
+                      description: How many are kept.
+                      type: integer
+                      minimum: 1
+                      maximum: 10000
                 env:
                   description: Variables for the agent, as in a container, such as a provider key from a Secret.
                   maxItems: 128
@@ -447,6 +527,7 @@ spec:
                     - Waiting
                     - Starting
                     - Running
+                    - Sleeping
                     - Suspended
                 url:
                   description: The agent page.
@@ -482,6 +563,62 @@ spec:
                     dataDir:
                       description: The collection's path in both pods.
                       type: string
+                awakeFor:
+                  description: "[What keeps the agent awake](#sleep), as of the last half minute."
+                  type: array
+                  items:
+                    type: string
+                sleep:
+                  description: Present while it sleeps. Removing it wakes the agent.
+                  type: object
+                  properties:
+                    since:
+                      type: string
+                      format: date-time
+                    generation:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                  required:
+                    - since
+                restartPendingSince:
+                  description: Since when a change has been waiting for work in progress.
+                  type: string
+                  format: date-time
+                usage:
+                  description: The `tokens` and `cost` of tasks on one `day`, and the `sessions` that are still being counted.
+                  type: object
+                  properties:
+                    day:
+                      type: string
+                    tokens:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                    cost:
+                      type: number
+                    sessions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          id:
+                            type: string
+                          tokens:
+                            type: integer
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                          cost:
+                            type: number
+                        required:
+                          - id
+                          - tokens
+                          - cost
+                  required:
+                    - day
+                    - tokens
+                    - cost
+                    - sessions
                 passwordDigest:
                   description: A keyed digest of `opencode/server_password`, for the adopted way.
                   type: string

@@ -1,6 +1,8 @@
 // The CustomResourceDefinitions, derived from the zod schemas.
 import { z } from 'zod'
 import { runtimeSpec, runtimeStatus } from './agent-runtime.ts'
+import { scheduleSpec, scheduleStatus } from './agent-schedule.ts'
+import { taskSpec, taskStatus } from './agent-task.ts'
 import { rules, type Rule } from './fields.ts'
 import { GROUP, MAX_RUNTIME_NAME, RUNTIME_NAME, VERSION } from './names.ts'
 
@@ -52,6 +54,44 @@ export const kinds: Kind[] = [
       { name: 'URL', type: 'string', jsonPath: '.status.url' },
       { name: 'Reason', type: 'string', jsonPath: '.status.conditions[?(@.status=="False")].reason' },
       { name: 'ArchiveBox', type: 'string', jsonPath: '.status.archivebox.version', priority: 1 },
+      { name: 'Awake for', type: 'string', jsonPath: '.status.awakeFor', priority: 1 },
+      { name: 'Message', type: 'string', jsonPath: ready('message'), priority: 1 },
+    ],
+  },
+  {
+    kind: 'AgentTask',
+    description: "One prompt for a collection's agent, run to a recorded end.",
+    spec: taskSpec,
+    status: taskStatus,
+    rules: [],
+    columns: [
+      { name: 'Runtime', type: 'string', jsonPath: '.spec.runtime' },
+      { name: 'Phase', type: 'string', jsonPath: '.status.phase' },
+      { name: 'Reason', type: 'string', jsonPath: '.status.reason' },
+      { name: 'Tokens', type: 'integer', jsonPath: '.status.tokens' },
+      { name: 'Cost', type: 'number', jsonPath: '.status.cost' },
+      { name: 'By', type: 'string', jsonPath: '.status.requestedBy', priority: 1 },
+      { name: 'Session', type: 'string', jsonPath: '.status.sessionUrl', priority: 1 },
+      { name: 'Message', type: 'string', jsonPath: '.status.message', priority: 1 },
+    ],
+  },
+  {
+    kind: 'AgentSchedule',
+    description: 'Makes AgentTasks on a cron schedule.',
+    spec: scheduleSpec,
+    status: scheduleStatus,
+    rules: [
+      {
+        rule: 'self.metadata.name.size() <= 240',
+        message: "the name becomes part of its tasks' names, so it may have 240 characters",
+      },
+    ],
+    columns: [
+      { name: 'Schedule', type: 'string', jsonPath: '.spec.schedule' },
+      { name: 'Zone', type: 'string', jsonPath: '.spec.timeZone' },
+      { name: 'State', type: 'string', jsonPath: ready('reason') },
+      { name: 'Last', type: 'date', jsonPath: '.status.lastScheduleTime' },
+      { name: 'Next', type: 'string', jsonPath: '.status.nextScheduleTime' },
       { name: 'Message', type: 'string', jsonPath: ready('message'), priority: 1 },
     ],
   },

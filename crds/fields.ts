@@ -1,4 +1,5 @@
 // Pieces that the kinds' schemas share. Every string and list is bounded, which CEL's cost budget requires.
+import type { V1ObjectMeta } from '@kubernetes/client-node'
 import { z } from 'zod'
 
 export interface Rule {
@@ -26,13 +27,39 @@ export const quantity = z.custom<string | number>().meta({
   maxLength: 32,
 })
 
+export const time = z.string().meta({ format: 'date-time' })
+
+export const duration = z
+  .string()
+  .max(32)
+  .meta(
+    rules({
+      rule: "self.matches('^(?i) *([0-9]{1,6}([.][0-9]+)? *[smhd] *)+$')",
+      message: 'must be a duration in s, m, h or d, such as 90s or 1h30m',
+    }),
+  )
+
+export const budget = z.object({
+  cost: z.number().min(0).optional().describe('In US dollars, as OpenCode reckons them. Some models report none.'),
+  tokens: z.int().min(0).optional().describe('Input, output, reasoning and cached tokens together.'),
+})
+export type Budget = z.infer<typeof budget>
+
+export interface CustomObject<Spec, Status> {
+  apiVersion?: string
+  kind?: string
+  metadata: V1ObjectMeta & { name: string; namespace: string; uid: string }
+  spec: Spec
+  status?: Status
+}
+
 export const condition = z.object({
   type: z.string(),
   status: z.enum(['True', 'False', 'Unknown']),
   reason: z.string(),
   message: z.string(),
   observedGeneration: z.int().optional(),
-  lastTransitionTime: z.string().meta({ format: 'date-time' }),
+  lastTransitionTime: time,
 })
 export type Condition = z.infer<typeof condition>
 

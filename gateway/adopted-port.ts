@@ -2,14 +2,13 @@
 // by then; what is checked here is that the caller is that collection's ArchiveBox.
 import type { IncomingMessage, Server, ServerResponse } from 'node:http'
 import { OPENCODE_USER } from '../lib/credentials.ts'
-import type { Visit } from './agent/mount.ts'
+import { HEALTH_PATH, type Visit } from './agent/mount.ts'
 import { hostnameIn, type Collection, type Directory } from './directory.ts'
 import { createHttpServer } from './http-server.ts'
 import { BAD_REQUEST, refuse, UNAVAILABLE, type Refusal } from './replies.ts'
+import { requestIdOf } from './request-id.ts'
 import { targetOf } from './request-path.ts'
 import type { Parts } from './parts.ts'
-
-const HEALTH_PATH = '/global/health'
 
 /** No WWW-Authenticate: ArchiveBox 0.9.73 passes this reply on to a browser. */
 const UNAUTHORISED: Refusal = {
@@ -31,7 +30,7 @@ function namedBy(hostname: string, { collections }: Directory): Collection[] {
 }
 
 export function createAdoptedPort(parts: Parts): Server {
-  const { directory, files, mount } = parts
+  const { directory, mount, log } = parts
 
   function admit(request: IncomingMessage): Visit | Refusal {
     const target = targetOf(request.url ?? '')
@@ -44,7 +43,7 @@ export function createAdoptedPort(parts: Parts): Server {
     const [collection, twin] = opened()
     if (collection && !twin) {
       const isAllowed = () => Promise.resolve(opened().some(({ uid }) => uid === collection.uid))
-      return { ...target, base: '', collection, request, isAllowed }
+      return { ...target, base: '', collection, request, isAllowed, holder: collection.uid }
     }
     // Until its agent has first started, a collection has no known password.
     return namedBy(hostname, directory).some(({ acceptsPassword }) => acceptsPassword) ? UNAUTHORISED : UNAVAILABLE
@@ -53,9 +52,7 @@ export function createAdoptedPort(parts: Parts): Server {
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<string> {
     // For anyone and whatever the agent's state: on any other answer, ArchiveBox starts an OpenCode of its own.
     if (targetOf(request.url ?? '')?.path === HEALTH_PATH) {
-      response
-        .writeHead(200, { 'content-type': 'application/json' })
-        .end(JSON.stringify({ healthy: true, version: files.openCodeVersion }))
+      refuse(response, mount.health)
       return 'health'
     }
     const visit = admit(request)
@@ -66,6 +63,12 @@ export function createAdoptedPort(parts: Parts): Server {
 
   return createHttpServer('adopted', parts, serve, async (request, socket, head) => {
     const visit = admit(request)
-    return 'status' in visit ? visit : mount.upgrade(visit, socket, head)
+    if ('status' in visit) return visit
+    // ArchiveBox has checked its user, and does not say who that is.
+    log.info(
+      { audit: 'terminal opened', requestId: requestIdOf(request), runtime: visit.collection.name, way: 'adopted' },
+      'a WebSocket was admitted',
+    )
+    return mount.upgrade(visit, socket, head)
   })
 }

@@ -1,28 +1,29 @@
 import { BlockList, isIPv6 } from 'node:net'
 import type { V1ConfigMap, V1Pod, V1Secret } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../crds/agent-runtime.ts'
-import { AGENT_LABEL, agentName, bridgeName, gatewayServiceName } from '../crds/names.ts'
-import { httpOrigin, serviceOrigin } from '../lib/address.ts'
-import { OPENCODE_PORT, SUPERVISOR_PORT } from '../lib/agent-protocol.ts'
-import { BRIDGE_PORT } from '../lib/bridge-protocol.ts'
-import {
-  basicAuthorization,
-  openCodePassword,
-  operatorBridgeToken,
-  operatorKeyName,
-  operatorKeyOf,
-  passwordDigest,
-  runtimeKey,
-} from '../lib/credentials.ts'
-import { hostClaims, hostnameOf, hostsName } from '../lib/hosts.ts'
+import { AGENT_LABEL, agentName, gatewayServiceName } from '../crds/names.ts'
+import { serviceOrigin } from '../lib/address.ts'
+import { agentIn } from '../lib/agent-pod.ts'
+import { bridgeOf } from '../lib/bridge-address.ts'
+import { operatorKeyName, operatorKeyOf, passwordDigest, runtimeKey } from '../lib/credentials.ts'
+import { hostClaims, hostnameOf, hostsName, roleOrigin } from '../lib/hosts.ts'
 import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
 import type { Kubernetes } from '../lib/kubernetes/client.ts'
 import { AgentRuntimes, ConfigMaps, isOwnedBy, keyOf, Pods, Secrets, type Stored } from '../lib/kubernetes/resources.ts'
 import type { Logger } from '../lib/log.ts'
-import type { AgentPod, Collection, Directory, Site } from './directory.ts'
+import { AGENT_PAGE } from '../lib/routes.ts'
+import { wake } from '../lib/wake.ts'
+import type { Collection, Directory, Site } from './directory.ts'
 
 /** Changes come in bursts, and each rebuild reads every runtime. */
 const SETTLE_MS = 10
+
+interface Entry {
+  pod: Stored<V1Pod> | undefined
+  operatorKey: string | undefined
+  collection: Collection
+  site: Site | undefined
+}
 
 /** The directory, built from watched objects. It goes on answering while the API server is away. */
 export class ClusterDirectory extends Caches implements Directory {
@@ -32,11 +33,15 @@ export class ClusterDirectory extends Caches implements Directory {
   readonly #pods: Cache<V1Pod>
   readonly #hosts: Cache<V1ConfigMap>
   readonly #key: Cache<V1Secret>
+  readonly #api: Kubernetes
+  /** A rebuild works out only what has changed. */
+  readonly #entries = new WeakMap<AgentRuntime, Entry>()
   readonly #listeners: (() => void)[] = []
   #pending: NodeJS.Timeout | undefined
 
   constructor(kubernetes: Kubernetes, { namespace, release }: { namespace: string; release: string }, log: Logger) {
     super(kubernetes, log)
+    this.#api = kubernetes
     this.#runtimes = this.watch(AgentRuntimes)
     this.#pods = this.watch(Pods, { labelSelector: AGENT_LABEL })
     this.#hosts = this.watch(ConfigMaps, only({ namespace, name: hostsName(release) }))
@@ -54,73 +59,80 @@ export class ClusterDirectory extends Caches implements Directory {
     this.#listeners.push(listener)
   }
 
+  wake({ namespace, runtime: name }: Collection): Promise<unknown> {
+    return wake(this.#api, { namespace, name })
+  }
+
   #rebuild(): void {
     this.#pending = undefined
-    const collections = new Map(this.#runtimes.list().map((runtime) => [runtime, this.#collectionOf(runtime)]))
+    const entries = new Map(this.#runtimes.list().map((runtime) => [keyOf(runtime.metadata), this.#entryOf(runtime)]))
     const sites = new Map<string, Site>()
     // The claim decides, since it is in the operator's namespace. The status only confirms that it is still wanted.
     for (const { host, namespace, runtime: name } of hostClaims(this.#hosts.list()[0])) {
-      const runtime = this.#runtimes.get({ namespace, name })
-      const collection = runtime && collections.get(runtime)
-      const site = collection && siteOf(runtime, collection)
+      const site = entries.get(keyOf({ namespace, name }))?.site
       if (site?.hostname === host) sites.set(host, site)
     }
-    this.collections = Map.groupBy(collections.values(), ({ service }) => service)
+    this.collections = Map.groupBy(
+      [...entries.values()].map(({ collection }) => collection),
+      ({ service }) => service,
+    )
     this.sites = sites
     for (const listener of this.#listeners) listener()
   }
 
-  #collectionOf(runtime: AgentRuntime): Collection {
-    const { metadata, status } = runtime
-    const { namespace, uid } = metadata
-    const { reason = '', message = '' } = status?.conditions?.find(({ type }) => type === 'Ready') ?? {}
+  #entryOf(runtime: AgentRuntime): Entry {
+    const pod = this.#pods.get({ namespace: runtime.metadata.namespace, name: agentName(runtime.metadata.name) })
     const operatorKey = operatorKeyOf(this.#key.list()[0])
-    const key = operatorKey && runtimeKey(operatorKey, uid)
-    const pod = this.#pods.get({ namespace, name: agentName(metadata.name) })
-    const hasBridge = status?.conditions?.some(({ type, status }) => type === 'BridgeConnected' && status === 'True')
-    return {
-      name: keyOf(metadata),
-      namespace,
-      uid,
-      service: gatewayServiceName(metadata.name),
-      dataDir: status?.archivebox?.dataDir,
-      state: status?.state ?? 'Waiting',
-      reason,
-      message,
-      agent: key && pod && isOwnedBy(pod, runtime) ? agentIn(pod, key) : undefined,
-      bridge:
-        operatorKey && hasBridge
-          ? {
-              origin: serviceOrigin(namespace, bridgeName(metadata.name), BRIDGE_PORT),
-              authorization: `Bearer ${operatorBridgeToken(operatorKey, uid)}`,
-            }
-          : undefined,
-      version: status?.archivebox?.version,
-      acceptsPassword:
-        key && status?.passwordDigest
-          ? (password) => passwordDigest(key, password) === status.passwordDigest
-          : undefined,
-    }
+    const known = this.#entries.get(runtime)
+    if (known && known.pod === pod && known.operatorKey === operatorKey) return known
+    const collection = collectionOf(runtime, pod, operatorKey)
+    const entry = { pod, operatorKey, collection, site: siteOf(runtime, collection) }
+    this.#entries.set(runtime, entry)
+    return entry
   }
 }
 
-function agentIn({ metadata, status }: Stored<V1Pod>, key: string): AgentPod | undefined {
-  if (!status?.podIP || status.phase !== 'Running' || metadata.deletionTimestamp) return undefined
+function collectionOf(
+  runtime: AgentRuntime,
+  pod: Stored<V1Pod> | undefined,
+  operatorKey: string | undefined,
+): Collection {
+  const { metadata, spec, status } = runtime
+  const { namespace, uid } = metadata
+  const { reason = '', message = '' } = status?.conditions?.find(({ type }) => type === 'Ready') ?? {}
+  const key = operatorKey && runtimeKey(operatorKey, uid)
   return {
-    uid: metadata.uid,
-    openCode: httpOrigin(status.podIP, OPENCODE_PORT),
-    supervisor: httpOrigin(status.podIP, SUPERVISOR_PORT),
-    authorization: basicAuthorization(openCodePassword(key, metadata.uid)),
+    name: keyOf(metadata),
+    namespace,
+    runtime: metadata.name,
+    uid,
+    service: gatewayServiceName(metadata.name),
+    dataDir: status?.archivebox?.dataDir,
+    state: status?.state ?? 'Waiting',
+    reason,
+    message,
+    isAsleep: status?.sleep !== undefined,
+    suspended: spec.suspend,
+    maxQueuedTasks: spec.maxQueuedTasks,
+    usage: status?.usage,
+    agent: key && pod && isOwnedBy(pod, runtime) ? agentIn(pod, key) : undefined,
+    bridge: operatorKey ? bridgeOf(runtime, operatorKey) : undefined,
+    version: status?.archivebox?.version,
+    acceptsPassword:
+      key && status?.passwordDigest ? (password) => passwordDigest(key, password) === status.passwordDigest : undefined,
   }
 }
 
 function siteOf({ spec, status }: AgentRuntime, collection: Collection): Site | undefined {
-  const { baseUrl = '', port } = status?.archivebox ?? {}
+  const { baseUrl = '', port, subdomains = false } = status?.archivebox ?? {}
   const url = URL.parse(baseUrl)
   if (!url || !port) return undefined
   const { service, reverseProxy } = spec.archivebox
   return {
     ...collection,
+    baseUrl,
+    subdomains,
+    agentPage: roleOrigin(baseUrl, subdomains, 'admin') + AGENT_PAGE,
     hostname: hostnameOf(url),
     scheme: url.protocol.slice(0, -1),
     archivebox: serviceOrigin(collection.namespace, service, port),

@@ -1,24 +1,15 @@
 // What the gateway knows about the collections that it serves.
 import type { BlockList } from 'node:net'
-import type { RuntimeState } from '../crds/agent-runtime.ts'
-
-export interface AgentPod {
-  uid: string
-  openCode: string
-  supervisor: string
-  authorization: string
-}
-
-export interface Bridge {
-  origin: string
-  authorization: string
-}
+import type { RuntimeState, Usage } from '../crds/agent-runtime.ts'
+import type { AgentPod } from '../lib/agent-pod.ts'
+import type { Bridge } from '../lib/bridge-address.ts'
 
 /** One collection. A change gives a new object, so hold on to one only for the length of a request. */
 export interface Collection {
   /** `namespace/name`, for logs. */
   name: string
   namespace: string
+  runtime: string
   /** The runtime's, so a runtime made again under the same name is another collection. */
   uid: string
   /** The name of its gateway Service. */
@@ -27,6 +18,11 @@ export interface Collection {
   state: RuntimeState
   reason: string
   message: string
+  /** Nobody has asked it to wake yet. */
+  isAsleep: boolean
+  suspended: boolean
+  maxQueuedTasks: number
+  usage?: Usage
   agent?: AgentPod
   /** Present while it is known to answer. */
   bridge?: Bridge
@@ -38,6 +34,9 @@ export interface Collection {
 
 /** A collection that has a public host. */
 export interface Site extends Collection {
+  baseUrl: string
+  subdomains: boolean
+  agentPage: string
   hostname: string
   scheme: string
   /** ArchiveBox's address inside the cluster. */
@@ -52,6 +51,7 @@ export interface Directory {
   /** By exact, lower-case hostname. */
   readonly sites: ReadonlyMap<string, Site>
   onChange(listener: () => void): void
+  wake(collection: Collection): Promise<unknown>
 }
 
 /** The collection as it is now, unless its runtime has gone. */

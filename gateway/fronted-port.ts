@@ -3,6 +3,7 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http'
 import { messageOf } from '../lib/log.ts'
 import { BROWSER_ROUTES, MOUNT } from '../lib/routes.ts'
 import { Access, refusalFor } from './access/access.ts'
+import { nameOfUser } from './access/ask-archivebox.ts'
 import { callerOf, type Caller } from './access/caller.ts'
 import { mayChange, mayOpenWebSocket } from './access/origin-rule.ts'
 import type { Visit } from './agent/mount.ts'
@@ -23,6 +24,7 @@ import {
   UNKNOWN_HOST,
   type Refusal,
 } from './replies.ts'
+import { requestIdOf } from './request-id.ts'
 import { routeOf, type Route, type Target } from './request-path.ts'
 
 interface Destination {
@@ -32,7 +34,7 @@ interface Destination {
 }
 
 export async function createFrontedPort(parts: Parts): Promise<Server> {
-  const { directory, network, mount, metrics, log } = parts
+  const { directory, network, mount, metrics, log, countDecision } = parts
   const access = new Access(network, metrics, log)
   const serveOwnRoute = await ownRoutes(parts)
 
@@ -49,11 +51,17 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
       const current = findSite(directory, caller.hostname)
       return current?.uid === site.uid && (await access.check(current, caller)).answer === 'granted'
     }
-    return { site, cookies, isAllowed }
+    return {
+      site,
+      cookies,
+      isAllowed,
+      holder: caller.holder,
+      user: () => nameOfUser(network, site, caller.credentials),
+    }
   }
 
-  function visitOf({ site, isAllowed }: Admission, { path, target }: Target, request: IncomingMessage): Visit {
-    return { path, target, base: MOUNT, collection: site, request, isAllowed }
+  function visitOf({ site, isAllowed, holder }: Admission, { path, target }: Target, request: IncomingMessage): Visit {
+    return { path, target, base: MOUNT, collection: site, request, isAllowed, holder }
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<string> {
@@ -64,15 +72,19 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
     if (route.to === 'archivebox') {
       if (!site.frontDoor) return refused(NOT_FOUND)
       await passToArchiveBox(site, request, response, network).catch((error: unknown) => {
-        log.warn({ runtime: site.name, cause: messageOf(error) }, 'a request to ArchiveBox failed')
+        log.warn(
+          { requestId: requestIdOf(request), runtime: site.name, cause: messageOf(error) },
+          'a request to ArchiveBox failed',
+        )
         refuse(response, ARCHIVEBOX_UNREACHABLE)
       })
       return 'archivebox'
     }
-    if (route.to === 'api') return serveOwnRoute(request, response).then(() => 'tasks')
+    if (route.to === 'api') return serveOwnRoute(request, response, { site }).then(() => 'tasks')
 
     const caller = callerOf(site, hostname, request)
     const verdict = await access.check(site, caller)
+    countDecision(verdict.answer)
     if (verdict.answer !== 'granted') return refused(refusalFor(verdict, request.url ?? ''))
     if (!mayChange(request.method ?? '', request.headers)) return refused(CROSS_ORIGIN)
     const admission = admissionOf(site, caller, verdict.cookies)
@@ -89,8 +101,15 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
     if ((route.to !== 'opencode' && !isTakeover) || !mayOpenWebSocket(request.headers)) return FORBIDDEN
     const caller = callerOf(site, hostname, request)
     const { answer } = await access.check(site, caller)
+    countDecision(answer)
     if (answer !== 'granted') return answer === 'unknown' ? UNAVAILABLE : FORBIDDEN
     const admission = admissionOf(site, caller, [])
+    const audit = {
+      audit: isTakeover ? 'tab taken over' : 'terminal opened',
+      requestId: requestIdOf(request),
+      runtime: site.name,
+    }
+    void admission.user().then((user) => log.info({ ...audit, user }, 'a WebSocket was admitted'))
     if (route.to === 'opencode') return mount.upgrade(visitOf(admission, route, request), socket, head)
     return takeOver(admission, request, socket, head, parts)
   })

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import type { Logger } from '../lib/log.ts'
 import { refuse, UNAVAILABLE, type Refusal } from './replies.ts'
+import { requestIdOf } from './request-id.ts'
 import type { Parts } from './parts.ts'
 
 /** Longer than ingress controllers keep an idle connection, so that they never reuse one that is closing. */
@@ -17,8 +18,8 @@ type Serve = (request: IncomingMessage, response: ServerResponse) => Promise<str
 /** Takes the socket over, or resolves to the reason why not. */
 type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<Refusal | undefined>
 
-export function unexpected(error: unknown, log: Logger): Refusal {
-  log.error({ err: error }, 'a request failed')
+export function unexpected(error: unknown, request: IncomingMessage, log: Logger): Refusal {
+  log.error({ err: error, requestId: requestIdOf(request) }, 'a request failed')
   return UNAVAILABLE
 }
 
@@ -38,13 +39,13 @@ export function createHttpServer(way: string, { duration, log }: Parts, serve: S
           { way, route, code: `${Math.trunc(response.statusCode / 100)}xx` },
           (performance.now() - began) / 1000,
         ),
-      (error: unknown) => refuse(response, unexpected(error, log)),
+      (error: unknown) => refuse(response, unexpected(error, request, log)),
     )
   })
   return server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => socket.destroy())
     void upgrade(request, socket, head)
-      .catch((error: unknown) => unexpected(error, log))
+      .catch((error: unknown) => unexpected(error, request, log))
       .then((refusal) => refusal && refuseUpgrade(request, socket as Socket, refusal))
   })
 }

@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { Agent } from 'undici'
 import { ANY_ADDRESS } from '../lib/address.ts'
 import { Kubernetes } from '../lib/kubernetes/client.ts'
+import { AgentTasks } from '../lib/kubernetes/resources.ts'
 import { createLog } from '../lib/log.ts'
 import { Metrics } from '../lib/metrics.ts'
 import { aborted, DEREGISTRATION_MS, readEnvironment, stopSignal } from '../lib/program.ts'
@@ -11,6 +12,7 @@ import { ClusterDirectory } from './cluster-directory.ts'
 import { gatewayConfig } from './config.ts'
 import { createGateway } from './gateway.ts'
 import { StaticFiles } from './static-files.ts'
+import { TaskStore } from './tasks/task-store.ts'
 
 const config = readEnvironment(gatewayConfig)
 const log = createLog('gateway', config.logLevel)
@@ -19,11 +21,13 @@ const metrics = new Metrics()
 let ready = false
 await metrics.serve(config.metricsPort, () => ready)
 
-const directory = new ClusterDirectory(Kubernetes.fromEnvironment(), config, log)
+const api = Kubernetes.fromEnvironment()
+const directory = new ClusterDirectory(api, config, log)
 const files = await StaticFiles.open(fileURLToPath(new URL('static', import.meta.url)))
 const gateway = await createGateway({
   directory,
   files,
+  tasks: new TaskStore(api, directory.watch(AgentTasks)),
   network: new Agent(),
   metrics,
   log,

@@ -9,6 +9,10 @@ export interface Admission {
   cookies: string[]
   /** Makes the check again. */
   isAllowed: () => Promise<boolean>
+  /** The same for all of one login's requests. */
+  holder: string
+  /** Asks ArchiveBox for the user's name. */
+  user: () => Promise<string>
 }
 
 export type AdmissionOf = (request: FastifyRequest) => Admission

@@ -1,6 +1,6 @@
 // The gateway's own routes under /admin/agent. The caller's access has been checked before any of them runs.
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
-import { AGENT_API, AGENT_PAGE, AGENT_ROOT, PAGE_FILES, PAGE_STATUS, SESSION_ID } from '../lib/routes.ts'
+import { AGENT_PAGE, AGENT_ROOT, PAGE_FILES, PAGE_STATUS, SESSION_ID } from '../lib/routes.ts'
 import type { AdmissionOf } from './own-requests.ts'
 import type { PageStatus } from './page/status.ts'
 import { NOT_FOUND, refuse, type Refusal } from './replies.ts'
@@ -36,13 +36,5 @@ export function addPageRoutes(app: FastifyInstance, files: StaticFiles, admissio
     return reply
       .header('cache-control', 'no-store')
       .send({ state, reason, message, dataDir, version } satisfies PageStatus)
-  })
-
-  app.setNotFoundHandler((request, reply) => {
-    if (request.url.startsWith(AGENT_API))
-      return reply
-        .code(404)
-        .send({ error: 'This gateway does not take tasks. Have the Ingress send this path to ArchiveBox itself.' })
-    refuse(reply.hijack().raw, NOT_FOUND)
   })
 }

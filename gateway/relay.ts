@@ -4,8 +4,6 @@ import type { Dispatcher } from 'undici'
 export interface Receiver {
   /** Writes the reply's head, or throws to refuse the upstream's reply. */
   head(status: number, headers: IncomingHttpHeaders): void
-  /** Gives what to send for a chunk, if anything. By default, the chunk. */
-  body?(chunk: Buffer): Buffer | undefined
   /** How long a request whose client has gone may still wait for its reply to begin. By default, not at all. */
   lingerMs?: number
 }
@@ -49,8 +47,7 @@ export function relay(
       },
       onResponseData(controller, chunk) {
         if (isOver()) return abandon()
-        const data = receiver.body ? receiver.body(chunk) : chunk
-        if (!data || response.write(data)) return
+        if (response.write(chunk)) return
         controller.pause()
         response.once('drain', () => controller.resume())
       },

@@ -18,12 +18,21 @@ export const UNAVAILABLE: Refusal = {
   headers: { 'retry-after': '2' },
 }
 
-/** For the routes whose clients show an `error`. */
-export const failure = (status: number, error: string, headers?: OutgoingHttpHeaders): Refusal => ({
+export const TOO_MANY_STREAMS: Refusal = {
+  status: 429,
+  text: 'Too many event streams, terminals and previews are open. Close some tabs.',
+  headers: { 'retry-after': '10' },
+}
+
+export const jsonReply = (status: number, body: object, headers?: OutgoingHttpHeaders): Refusal => ({
   status,
-  text: JSON.stringify({ error }),
+  text: JSON.stringify(body),
   headers: { 'content-type': 'application/json', ...headers },
 })
+
+/** For the routes whose clients show an `error`. */
+export const failure = (status: number, error: string, headers?: OutgoingHttpHeaders): Refusal =>
+  jsonReply(status, { error }, headers)
 
 export const redirect = (location: string): Refusal => ({ status: 302, text: '', headers: { location } })
 

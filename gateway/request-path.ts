@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring'
-import { AGENT_API, AGENT_ROOT, MOUNT } from '../lib/routes.ts'
+import { AGENT_API, AGENT_ROOT, MOUNT, TASKS_ADMIN } from '../lib/routes.ts'
 
 /** A request as OpenCode will get it. */
 export interface Target {
@@ -44,5 +44,6 @@ export function routeOf(url: string): Route {
   const decoded = decode(raw)
   if (!isUnder(decoded, AGENT_ROOT) && !isUnder(decoded, AGENT_API)) return { to: 'archivebox' }
   if (AMBIGUOUS.test(decoded)) return { to: 'nowhere' }
-  return { to: isUnder(raw, AGENT_ROOT) ? 'page' : isUnder(raw, AGENT_API) ? 'api' : 'nowhere' }
+  if (isUnder(raw, AGENT_API) || isUnder(raw, TASKS_ADMIN)) return { to: 'api' }
+  return { to: isUnder(raw, AGENT_ROOT) && !isUnder(decoded, TASKS_ADMIN) ? 'page' : 'nowhere' }
 }

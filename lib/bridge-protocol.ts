@@ -16,6 +16,7 @@ export interface BridgeAccess {
 
 export const STATUS_PATH = '/status'
 export const CONTEXT_PATH = '/context'
+export const SNAPSHOT_PATH = '/snapshot'
 /** A WebSocket for one run of `archivebox`. */
 export const COMMAND_PATH = '/command'
 

@@ -13,8 +13,14 @@ export const claimKey = (host: string): string => host.replace(/[^-.\w]/g, '_')
 
 /** An entry that someone has made unreadable counts as released. */
 export function hostClaims(configMap: V1ConfigMap | undefined): HostClaim[] {
-  return Object.values(configMap?.data ?? {}).flatMap((text) => storedClaim.safeParse(text).data ?? [])
+  if (!configMap) return []
+  const claims =
+    parsed.get(configMap) ??
+    Object.values(configMap.data ?? {}).flatMap((text) => storedClaim.safeParse(text).data ?? [])
+  parsed.set(configMap, claims)
+  return claims
 }
+const parsed = new WeakMap<V1ConfigMap, HostClaim[]>()
 const storedClaim = json(hostClaim)
 
 /** Browsers send a host's cookies to all of its ports, so a claim ignores the port. */

@@ -6,7 +6,7 @@ import { allProcesses, readProc, signal } from '../lib/processes.ts'
 export const RUN_VARIABLE = 'ARCHIVEBOX_AGENT_RUN'
 const GRACE_MS = 3000
 
-const descendants = (run: string): number[] =>
+export const descendants = (run: string): number[] =>
   allProcesses().filter((pid) => readProc(pid, 'environ').includes(`${RUN_VARIABLE}=${run}`))
 
 /** Ends OpenCode and everything that it started: politely, then by force. */

@@ -3,12 +3,14 @@ import { z } from 'zod'
 import {
   agentSettings,
   EXIT_ARCHIVEBOX_GONE,
+  EXIT_ASLEEP,
   OPENCODE_PORT,
   SETTINGS_DIR,
   SETTINGS_FILE,
   SUPERVISOR_PORT,
 } from '../lib/agent-protocol.ts'
-import { bridgeToken, openCodePassword, passwordDigest } from '../lib/credentials.ts'
+import { basicAuthorization, bridgeToken, openCodePassword, passwordDigest } from '../lib/credentials.ts'
+import { limitMs } from '../lib/duration.ts'
 import { createLog, logLevel } from '../lib/log.ts'
 import { aborted, port, readEnvironment, stopSignal } from '../lib/program.ts'
 import { whenArchiveBoxIsGone } from './archivebox-watch.ts'
@@ -17,6 +19,7 @@ import { Relays } from './browsers/relays.ts'
 import { attachSocket, bridgeAddressFile, type BridgeAddress } from './commands/bridge-connection.ts'
 import { serveHealth } from './health-server.ts'
 import { Supervisor } from './supervisor.ts'
+import { Wakefulness } from './wakefulness.ts'
 
 // All under one prefix, because the rest of the environment belongs to the administrator and goes to OpenCode.
 const env = readEnvironment(
@@ -39,25 +42,34 @@ const bridge: BridgeAddress = {
   dataDir: settings.dataDir,
 }
 await writeFile(bridgeAddressFile(process.env), JSON.stringify(bridge), { mode: 0o600 })
+const password = openCodePassword(env.ARCHIVEBOX_AGENT_KEY, env.ARCHIVEBOX_AGENT_POD_UID)
+const wakefulness = new Wakefulness(limitMs(settings.idleTimeout), performance.now())
 const supervisor = new Supervisor({
   settings,
+  wakefulness,
   inherited: process.env,
   port: env.ARCHIVEBOX_AGENT_OPENCODE_PORT,
-  password: openCodePassword(env.ARCHIVEBOX_AGENT_KEY, env.ARCHIVEBOX_AGENT_POD_UID),
+  password,
   hungMs: env.ARCHIVEBOX_AGENT_HUNG_SECONDS * 1000,
   log,
 })
 const gone = whenArchiveBoxIsGone(settings.archiveboxOrigin, env.ARCHIVEBOX_AGENT_GONE_SECONDS * 1000, log)
-await serveHealth(env.ARCHIVEBOX_AGENT_SUPERVISOR_PORT, env.ARCHIVEBOX_AGENT_POD_UID, () => ({
-  health: supervisor.health,
-  passwordDigest: supervisor.serverPassword && passwordDigest(env.ARCHIVEBOX_AGENT_KEY, supervisor.serverPassword),
-}))
+await serveHealth({
+  port: env.ARCHIVEBOX_AGENT_SUPERVISOR_PORT,
+  podUid: env.ARCHIVEBOX_AGENT_POD_UID,
+  authorization: basicAuthorization(password),
+  wakefulness,
+  report: () => ({
+    health: supervisor.health,
+    passwordDigest: supervisor.serverPassword && passwordDigest(env.ARCHIVEBOX_AGENT_KEY, supervisor.serverPassword),
+  }),
+})
 const relays = new Relays(bridge)
 await serveAttachments(attachSocket(process.env), bridge, relays)
 const stop = new AbortController()
 // The browser clients go first, so that they can close the tabs that they keep for themselves.
-void aborted(AbortSignal.any([stopSignal(), gone]))
+void aborted(AbortSignal.any([stopSignal(), gone, supervisor.leaving]))
   .then(() => relays.closeAll())
   .then(() => stop.abort())
 await supervisor.run(stop.signal)
-process.exit(gone.aborted ? EXIT_ARCHIVEBOX_GONE : 0)
+process.exit(gone.aborted ? EXIT_ARCHIVEBOX_GONE : wakefulness.departure === 'asleep' ? EXIT_ASLEEP : 0)

@@ -11,17 +11,23 @@ import { RUN_VARIABLE, stopDescendants } from './descendants.ts'
 import { openCodeEnvironment, writeInstructions } from './opencode-environment.ts'
 import { OpenCodeOutput } from './opencode-output.ts'
 import { poll } from './poll.ts'
+import type { Wakefulness } from './wakefulness.ts'
+import { closeTerminals, workInProgress } from './work-in-progress.ts'
 
 const FIRST_RESTART_MS = 250
 const LAST_RESTART_MS = 10_000
 /** A run that lasts this long resets the backoff. */
 const STEADY_MS = 60_000
 const CHECK_EVERY_MS = 2000
+const WORK_EVERY_MS = 1000
+/** For open pages to hear that their terminals have ended. */
+const FAREWELL_MS = 500
 const PROVIDERS_EVERY_MS = 20_000
 const CHECK_TIMEOUT_MS = 10_000
 
 export interface SupervisorOptions {
   settings: AgentSettings
+  wakefulness: Wakefulness
   inherited: NodeJS.ProcessEnv
   port: number
   password: string
@@ -36,9 +42,15 @@ export class Supervisor {
   /** The content of the collection's `server_password`, once it is known. */
   serverPassword: string | undefined
   readonly #options: SupervisorOptions
+  readonly #leaving = new AbortController()
 
   constructor(options: SupervisorOptions) {
     this.#options = options
+  }
+
+  /** Aborts once the agent has decided to sleep or retire. */
+  get leaving(): AbortSignal {
+    return this.#leaving.signal
   }
 
   /** Resolves once the signal has aborted and nothing that OpenCode started is left. */
@@ -98,6 +110,7 @@ export class Supervisor {
     // OpenCode opens its port before it answers, and drops what arrives in between. It prints a line once it serves.
     await Promise.race([listening.promise, pause(CHECK_TIMEOUT_MS, over)])
     void this.#keepUp(over)
+    void this.#leaveWhenIdle(run, over)
     const found = await Promise.race([this.#watch(over, output), this.#watchProviders(over)])
     ended.abort()
     const served = this.health === 'Ready'
@@ -127,11 +140,34 @@ export class Supervisor {
     }
   }
 
+  #ask(path: string, timeoutMs: number, over: AbortSignal) {
+    const { port, password } = this.#options
+    return poll(`http://127.0.0.1:${port}${path}`, timeoutMs, basicAuthorization(password), over)
+  }
+
+  /** An agent that fails never sleeps, so that its runtime goes on saying what is wrong. */
+  async #leaveWhenIdle(run: string, over: AbortSignal): Promise<void> {
+    const { wakefulness, log } = this.#options
+    const started = Date.now()
+    for (await pause(CHECK_EVERY_MS, over); !over.aborted; await pause(WORK_EVERY_MS, over)) {
+      if (this.health !== 'Ready') continue
+      const now = performance.now()
+      const departure = wakefulness.observe(
+        await workInProgress(run, started, (path) => this.#ask(path, CHECK_TIMEOUT_MS, over)),
+        now,
+      )
+      if (!departure) continue
+      log.info({ departure }, 'nothing is in progress; leaving')
+      if (closeTerminals(run)) await pause(FAREWELL_MS, over)
+      return this.#leaving.abort()
+    }
+  }
+
   /** A request that is cut off while OpenCode loads its providers leaves them broken for good, with all else well. */
   async #watchProviders(over: AbortSignal): Promise<AgentHealth | undefined> {
-    const { port, password, hungMs, log } = this.#options
+    const { hungMs, log } = this.#options
     for (await pause(CHECK_EVERY_MS, over); !over.aborted; await pause(PROVIDERS_EVERY_MS, over)) {
-      const reply = await poll(`http://127.0.0.1:${port}/config/providers`, hungMs, basicAuthorization(password), over)
+      const reply = await this.#ask('/config/providers', hungMs, over)
       if (reply?.status !== 500) continue
       log.error('OpenCode cannot list its providers')
       return 'OpenCodeFailing'
@@ -141,13 +177,12 @@ export class Supervisor {
 
   /** Keeps `health` true to what OpenCode does. Returns when the signal aborts, or with the reason for a restart. */
   async #watch(over: AbortSignal, output: OpenCodeOutput): Promise<AgentHealth | undefined> {
-    const { port, password, hungMs, log } = this.#options
-    // /global/health stays 200 with a broken configuration or a hung plugin install. Listing sessions does not.
-    const url = `http://127.0.0.1:${port}/session?limit=1`
+    const { hungMs, log } = this.#options
     let answered = performance.now()
     let served = false
     for (;;) {
-      const reply = await poll(url, Math.min(CHECK_TIMEOUT_MS, hungMs), basicAuthorization(password), over)
+      // /global/health stays 200 with a broken configuration or a hung plugin install. Listing sessions does not.
+      const reply = await this.#ask('/session?limit=1', Math.min(CHECK_TIMEOUT_MS, hungMs), over)
       if (over.aborted) return undefined
       if (reply?.status === 200) {
         if (this.health !== 'Ready') log.info('OpenCode is ready')

@@ -3,15 +3,18 @@
 import type { V1Pod } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import { AGENT_LABEL, agentName } from '../../crds/names.ts'
-import { httpOrigin } from '../../lib/address.ts'
-import { askSupervisor, SUPERVISOR_PORT } from '../../lib/agent-protocol.ts'
-import { FIELD_MANAGER, ignoring } from '../../lib/kubernetes/client.ts'
-import { ConfigMaps, Pods, Secrets, type Stored } from '../../lib/kubernetes/resources.ts'
+import { agentIn } from '../../lib/agent-pod.ts'
+import { askSupervisor, EXIT_ASLEEP, RETIRE } from '../../lib/agent-protocol.ts'
+import { ignoring } from '../../lib/kubernetes/client.ts'
+import { ConfigMaps, keyOf, Pods, Secrets, type Stored } from '../../lib/kubernetes/resources.ts'
 import type { Cluster } from '../cluster.ts'
-import { COLLECTION_ANNOTATION, REVISION_ANNOTATION, type AgentObjects } from './agent-objects.ts'
-import { starting, waiting, type Outcome } from './outcome.ts'
+import { COLLECTION_ANNOTATION, type AgentObjects } from './agent-objects.ts'
+import { SLEEPING, SOON_MS, starting, waiting, type Outcome } from './outcome.ts'
 import { applyOwned, assertOurs, contains, isOurs } from './ownership.ts'
-import { diagnoseEnded, diagnoseLive, hasEnded } from './pod-diagnosis.ts'
+import { diagnoseEnded, diagnoseLive, exitCodeOf, hasEnded } from './pod-diagnosis.ts'
+import { isOutdated, mayFinish } from './replacement.ts'
+
+const RESTARTING = starting('Restarting', 'The previous agent pod is stopping.')
 
 /** An ended pod stays until it is this old, which shows the cause and paces a pod that keeps failing at start. */
 const MIN_POD_AGE_MS = 20_000
@@ -37,11 +40,24 @@ export async function runAgent(
   cluster: Cluster,
 ): Promise<Outcome> {
   const { api } = cluster
-  const restarting = starting('Restarting', 'The previous agent pod is stopping.')
-  if (pod?.metadata.deletionTimestamp) return restarting
+  const { sleep } = runtime.status ?? {}
+  // A change of the spec wakes it, so that a mistake shows at once.
+  const staysAsleep = sleep !== undefined && sleep.generation === runtime.metadata.generation
+  if (staysAsleep && (!pod || pod.metadata.deletionTimestamp)) return SLEEPING
+  if (pod?.metadata.deletionTimestamp) return RESTARTING
+  const agent = pod && agentIn(pod, wanted.key)
   if (pod && isOutdated(pod, wanted.pod)) {
+    const report = agent && (await askSupervisor(cluster.network, agent, RETIRE))
+    if (agent && mayFinish(runtime, pod, wanted.pod, report)) {
+      const message = `The agent restarts with its new settings once its work is done, or after ${runtime.spec.restartDeadline}.`
+      return { state: 'Running', reason: 'RestartPending', message, againMs: SOON_MS, awakeFor: report?.awakeFor }
+    }
     await api.delete(Pods, pod)
-    return restarting
+    return RESTARTING
+  }
+  if (pod && (exitCodeOf(pod) === EXIT_ASLEEP || exitCodeOf(pod) === 0)) {
+    await api.delete(Pods, pod)
+    return exitCodeOf(pod) === EXIT_ASLEEP ? SLEEPING : RESTARTING
   }
   if (pod && hasEnded(pod)) {
     const remaining = new Date(pod.metadata.creationTimestamp ?? 0).getTime() + MIN_POD_AGE_MS - Date.now()
@@ -52,6 +68,9 @@ export async function runAgent(
     return outcome
   }
 
+  const wait = pod ? 0 : cluster.starts.wait(keyOf(runtime.metadata))
+  if (wait > 0)
+    return { ...starting('StartQueued', 'Many agents are starting, and this one waits for its turn.'), againMs: wait }
   await applyOwned(runtime, ConfigMaps, cluster.configMaps, wanted.settings, cluster)
   // The Secret is read only while the container is made.
   if (pod?.status?.phase !== 'Running') await api.create(Secrets, wanted.secret).catch(ignoring(409))
@@ -62,24 +81,8 @@ export async function runAgent(
   const metadata = { labels, annotations, ownerReferences }
   if (!contains(pod.metadata, metadata)) await api.patch(Pods, pod.metadata, { metadata })
 
-  const address = pod.status?.podIP
-  const report = address
-    ? await askSupervisor(cluster.network, httpOrigin(address, SUPERVISOR_PORT), pod.metadata.uid)
-    : undefined
-  return { ...diagnoseLive(pod, report?.health), passwordDigest: report?.passwordDigest }
-}
-
-function isOutdated({ metadata }: Stored<V1Pod>, wanted: V1Pod): boolean {
-  // Comparing images would fight with admission that rewrites them. A later edit leaves its author's name.
-  const edited = metadata.managedFields?.some(
-    ({ manager, fieldsV1 }) =>
-      manager !== FIELD_MANAGER &&
-      (fieldsV1 as { 'f:spec'?: { 'f:containers'?: object } } | undefined)?.['f:spec']?.['f:containers'],
-  )
-  return (
-    edited === true ||
-    metadata.annotations?.[REVISION_ANNOTATION] !== wanted.metadata?.annotations?.[REVISION_ANNOTATION]
-  )
+  const report = agent && (await askSupervisor(cluster.network, agent))
+  return { ...diagnoseLive(pod, report?.health), passwordDigest: report?.passwordDigest, awakeFor: report?.awakeFor }
 }
 
 /** Two OpenCode servers on one state folder both start and then disagree, so the check and the start are one step. */

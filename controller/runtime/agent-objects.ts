@@ -31,6 +31,8 @@ export interface Site {
 }
 
 export interface AgentObjects {
+  /** The runtime's. */
+  key: string
   secret: Named<V1Secret>
   settings: Named<V1ConfigMap>
   pod: Named<V1Pod>
@@ -59,6 +61,7 @@ export function agentObjects(
   }
   const labels = { [AGENT_LABEL]: runtime.metadata.name }
   return {
+    key,
     secret: { metadata: ownedMetadata(runtime, secretName), immutable: true, stringData: { key } },
     settings: { metadata: ownedMetadata(runtime, name), data },
     pod: { metadata: { ...ownedMetadata(runtime, name, labels), annotations }, spec },
@@ -80,6 +83,7 @@ function agentSettings({ metadata, spec }: AgentRuntime, { dataDir }: Collection
     instructions: spec.instructions ?? '',
     allowKeylessProvider: spec.opencode?.allowKeylessProvider ?? false,
     allowSharing: spec.opencode?.allowSharing ?? false,
+    idleTimeout: spec.idleTimeout,
   }
 }
 

@@ -3,6 +3,9 @@ import type { RuntimeState } from '../../crds/agent-runtime.ts'
 /** The `Ready` condition's reasons. docs/troubleshooting.md has a row for each. */
 export const REASONS = [
   'AgentRunning',
+  'Sleeping',
+  'RestartPending',
+  'StartQueued',
   'Starting',
   'Restarting',
   'Suspended',
@@ -38,6 +41,7 @@ export interface Outcome {
   againMs: number
   /** What the agent's supervisor reported, if it was reached. */
   passwordDigest?: string
+  awakeFor?: string[]
 }
 
 export const RESYNC_MS = 30_000
@@ -57,6 +61,13 @@ export const starting = (reason: Reason, message: string): Outcome => ({
   message,
   againMs: SOON_MS,
 })
+
+export const SLEEPING: Outcome = {
+  state: 'Sleeping',
+  reason: 'Sleeping',
+  message: 'The agent is asleep. A request or a task wakes it.',
+  againMs: RESYNC_MS,
+}
 
 /** Thrown by a step that finds that the agent must not run. The reconcile then stops the agent's pod. */
 export class Blocked extends Error {

@@ -11,10 +11,13 @@ export const isPodReady = (pod: V1Pod): boolean =>
 
 export const hasEnded = (pod: V1Pod): boolean => pod.status?.phase === 'Failed' || pod.status?.phase === 'Succeeded'
 
+export const exitCodeOf = ({ status }: V1Pod): number | undefined =>
+  status?.containerStatuses?.[0]?.state?.terminated?.exitCode
+
 const logs = ({ metadata }: Stored<V1Pod>): string => `kubectl -n ${metadata.namespace} logs ${metadata.name}`
 
 export function diagnoseLive(pod: Stored<V1Pod>, health: AgentHealth | undefined): Outcome {
-  if (isPodReady(pod))
+  if (isPodReady(pod) || health === 'Leaving')
     return { state: 'Running', reason: 'AgentRunning', message: 'The agent is running.', againMs: RESYNC_MS }
 
   const scheduled = pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')

@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util'
 import type { AgentRuntime, RuntimeStatus } from '../../crds/agent-runtime.ts'
+import { timestamp } from '../../lib/duration.ts'
 import { roleOrigin } from '../../lib/hosts.ts'
 import { ignoring } from '../../lib/kubernetes/client.ts'
 import { AgentRuntimes, keyOf } from '../../lib/kubernetes/resources.ts'
@@ -29,10 +29,17 @@ function observations({ archivebox, bridge }: Findings, { state, reason, message
   } as const
   const fronted = archivebox.baseUrl ? claimed : bridge ? { ...blocked, reason: 'NoUrl', message: NO_URL } : blocked
   return [
-    { type: 'Ready', ...blocked, status: state === 'Running' ? 'True' : 'False' },
+    { type: 'Ready', ...blocked, status: state === 'Running' || state === 'Sleeping' ? 'True' : 'False' },
     { type: 'BridgeConnected', ...(bridge?.condition ?? blocked) },
     { type: 'Fronted', ...fronted },
   ]
+}
+
+/** An agent that cannot run has no reason to wake once it can. */
+function sleepOf({ metadata: { generation }, status }: AgentRuntime, { state }: Outcome): RuntimeStatus['sleep'] {
+  if (state === 'Waiting') return status?.sleep
+  if (state !== 'Sleeping') return undefined
+  return status?.sleep?.generation === generation ? status?.sleep : { since: timestamp(), generation }
 }
 
 export async function writeStatus(
@@ -44,16 +51,20 @@ export async function writeStatus(
   const { baseUrl, subdomains } = findings.archivebox
   const observedGeneration = runtime.metadata.generation
   const status: RuntimeStatus = {
+    ...runtime.status,
     observedGeneration,
     state: outcome.state,
+    sleep: sleepOf(runtime, outcome),
+    awakeFor: outcome.state === 'Running' ? (outcome.awakeFor ?? runtime.status?.awakeFor) : undefined,
+    restartPendingSince:
+      outcome.reason === 'RestartPending' ? (runtime.status?.restartPendingSince ?? timestamp()) : undefined,
     url: baseUrl && roleOrigin(baseUrl, subdomains, 'admin') + AGENT_PAGE,
     archivebox: findings.archivebox,
     passwordDigest: outcome.passwordDigest ?? runtime.status?.passwordDigest,
     conditions: updateConditions(runtime.status?.conditions, observations(findings, outcome), observedGeneration),
   }
-  if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), runtime.status)) return
-  // A conflict means that the runtime has changed, and that change has queued another run.
-  await cluster.api.replace(AgentRuntimes, { ...runtime, status }, '/status').catch(ignoring(404, 409))
+  const written = await cluster.api.patchStatus(AgentRuntimes, runtime, status).catch(ignoring(404, 409, 422))
+  if (!written || written === runtime) return
   const { state, reason, message } = outcome
   cluster.log.info(
     { runtime: keyOf(runtime.metadata), state, reason, bridge: findings.bridge?.condition.reason },

@@ -23,7 +23,22 @@ export function watchRuntimes(cluster: Cluster, enqueue: (runtime: Reference) =>
   const waitsForHost = ({ status }: AgentRuntime) =>
     status?.conditions?.some(({ reason }) => reason === 'HostTaken') ?? false
 
+  // The status is the controller's own doing, except that others wake the agent through it.
+  const seen = new Map<string, string>()
   cluster.runtimes.onChange(({ metadata }) => {
+    const now = cluster.runtimes.get(metadata)
+    const summary =
+      now &&
+      JSON.stringify([
+        now.metadata.uid,
+        now.metadata.generation,
+        now.metadata.annotations,
+        now.status?.sleep,
+        !now.status,
+      ])
+    if (summary && seen.get(keyOf(metadata)) === summary) return
+    if (summary) seen.set(keyOf(metadata), summary)
+    else seen.delete(keyOf(metadata))
     enqueue(metadata)
     each(waitsForHost, metadata.namespace)
   })

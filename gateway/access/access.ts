@@ -33,7 +33,7 @@ export class Access {
   }
 
   check(site: Site, caller: Caller): Promise<Verdict> {
-    const key = `${site.uid}\n${site.archivebox}\n${caller.host}\n${JSON.stringify(caller.credentials)}`
+    const key = caller.holder
     const known = this.#answers.get(key)
     if (known) return known
     const answer = this.#ask(site, caller).then((verdict) => {

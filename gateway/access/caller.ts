@@ -8,6 +8,8 @@ export interface Caller {
   host: string
   hostname: string
   credentials: Record<string, string>
+  /** The site, the host and the credentials in one string. */
+  holder: string
 }
 
 /** The CSRF cookie goes along so that ArchiveBox does not replace it, which would break the user's open forms. */
@@ -25,5 +27,11 @@ export function callerOf(site: Site, hostname: string, request: IncomingMessage)
   const credentials = proxyLogin(site, request)
   const cookie = request.headers.cookie?.match(ARCHIVEBOX_COOKIES)?.join('; ')
   if (cookie) credentials.cookie = cookie
-  return { host: request.headers.host?.toLowerCase() ?? '', hostname, credentials }
+  const host = request.headers.host?.toLowerCase() ?? ''
+  return {
+    host,
+    hostname,
+    credentials,
+    holder: `${site.uid}\n${site.archivebox}\n${host}\n${JSON.stringify(credentials)}`,
+  }
 }

@@ -1,12 +1,22 @@
 import { setTimeout } from 'node:timers/promises'
 import { buildConnector, Pool, type Dispatcher } from 'undici'
-import { askSupervisor } from '../../lib/agent-protocol.ts'
-import type { AgentPod } from '../directory.ts'
+import type { AgentPod } from '../../lib/agent-pod.ts'
+import { askSupervisor, LEASE_MS, type Use } from '../../lib/agent-protocol.ts'
 
-/** How long a request waits for an agent that is starting. */
-export const HOLD_MS = 30_000
-const POLL_MS = 50
+/** How long a request waits for an agent that is waking or starting. */
+export const HOLD_MS = 60_000
+const POLL_MS = 25
+/** A lease is renewed in good time, and is not relied on to its very end. */
+const RENEW_MS = LEASE_MS * 0.3
+const TRUST_MS = LEASE_MS * 0.7
 const connect = buildConnector({ timeout: 5000, keepAliveInitialDelay: 15_000 })
+
+interface Lease {
+  takenAt: number
+  /** Requests in flight. */
+  holders: number
+  asking?: Promise<boolean> | undefined
+}
 
 /**
  * The connections to one agent pod. Each is opened only after the pod's supervisor has said that OpenCode serves:
@@ -16,34 +26,71 @@ export class AgentLink {
   readonly pod: AgentPod
   readonly pool: Pool
   readonly #network: Dispatcher
-  #asking: Promise<void> | undefined
+  /** That of no use is for asking whether OpenCode serves, and keeps nothing awake. */
+  readonly #leases = new Map<Use | undefined, Lease>()
+  readonly #renewal = setInterval(() => this.#renewHeld(), RENEW_MS).unref()
 
   constructor(pod: AgentPod, network: Dispatcher) {
     this.pod = pod
     this.#network = network
     this.pool = new Pool(pod.openCode, {
       connect: (options, callback) => {
-        this.ready().then(
-          () => connect(options, callback),
+        this.#renew(undefined).then(
+          (serves) => (serves ? connect(options, callback) : callback(new Error("The agent's pod is leaving."), null)),
           (error: unknown) => callback(error as Error, null),
         )
       },
     })
   }
 
-  /** Resolves once OpenCode serves. Callers that overlap share one wait. */
-  ready(): Promise<void> {
-    return (this.#asking ??= this.#waitUntilReady().finally(() => (this.#asking = undefined)))
+  /** Whether OpenCode serves, and will not go to sleep in the next second or so. False if this pod is leaving. */
+  lease(use: Use | undefined): true | Promise<boolean> {
+    const age = use ? performance.now() - this.#leaseFor(use).takenAt : Infinity
+    if (age > TRUST_MS) return this.#renew(use)
+    if (age > RENEW_MS) this.#renew(use).catch(() => undefined)
+    return true
   }
 
-  async #waitUntilReady(): Promise<void> {
+  /** Keeps the lease running until the function that this gives is called. */
+  hold(use: Use): () => void {
+    const lease = this.#leaseFor(use)
+    lease.holders++
+    return () => lease.holders--
+  }
+
+  /** Requests in flight may still finish. */
+  close(): void {
+    clearInterval(this.#renewal)
+    void this.pool.close()
+  }
+
+  #leaseFor(use: Use | undefined): Lease {
+    const lease = this.#leases.get(use) ?? { takenAt: -Infinity, holders: 0 }
+    this.#leases.set(use, lease)
+    return lease
+  }
+
+  #renewHeld(): void {
+    for (const [use, { holders }] of this.#leases) if (holders > 0) this.#renew(use).catch(() => undefined)
+  }
+
+  /** Callers that overlap share one wait. */
+  #renew(use: Use | undefined): Promise<boolean> {
+    const lease = this.#leaseFor(use)
+    return (lease.asking ??= this.#ask(use, lease).finally(() => (lease.asking = undefined)))
+  }
+
+  async #ask(use: Use | undefined, lease: Lease): Promise<boolean> {
     const deadline = performance.now() + HOLD_MS
-    for (;;) {
-      const { health } = (await askSupervisor(this.#network, this.pod.supervisor, this.pod.uid)) ?? {}
-      if (health === 'Ready') return
-      const worthWaiting = (health ?? 'Starting') === 'Starting' && !this.pool.closed && performance.now() < deadline
-      if (!worthWaiting) throw new Error(`The agent is not ready: ${health ?? 'no answer'}.`)
+    while (!this.pool.closed) {
+      const askedAt = performance.now()
+      const { health } = (await askSupervisor(this.#network, this.pod, use)) ?? {}
+      lease.takenAt = health === 'Ready' ? askedAt : -Infinity
+      if (health === 'Ready' || health === 'Leaving') return health === 'Ready'
+      if ((health ?? 'Starting') !== 'Starting' || askedAt > deadline)
+        throw new Error(`The agent is not ready: ${health ?? 'no answer'}.`)
       await setTimeout(POLL_MS)
     }
+    return false
   }
 }

@@ -11,14 +11,18 @@ const LOGIN_CALLBACK = /^\/provider\/[^/]+\/oauth\/callback$/
 const LINGER_MS = 10_000
 const FILE_CONTENT = '/api/fs/read/'
 
+export const isLoginCallback = ({ request, path }: Visit): boolean =>
+  request.method === 'POST' && LOGIN_CALLBACK.test(path)
+
 export function forwardApiCall(
   { pool, pod }: AgentLink,
-  { base, target, path, request }: Visit,
+  visit: Visit,
   response: ServerResponse,
   timeoutMs: number,
 ): Promise<void> {
+  const { base, target, path, request } = visit
   const { method = 'GET' } = request
-  const patience = method === 'POST' && LOGIN_CALLBACK.test(path) ? 0 : timeoutMs
+  const patience = isLoginCallback(visit) ? 0 : timeoutMs
   const headers = headersToAgent(request.headers, pod)
   const exchange = {
     path: target,

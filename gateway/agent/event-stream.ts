@@ -1,7 +1,5 @@
-import type { IncomingMessage, ServerResponse } from 'node:http'
-import { relay } from '../relay.ts'
-import type { AgentLink } from './agent-link.ts'
-import { headersFromAgent, headersToAgent } from './headers.ts'
+import type { ServerResponse } from 'node:http'
+import { headersFromAgent } from './headers.ts'
 
 /** An event can carry a whole attachment. */
 const MAX_EVENT_BYTES = 64 * 1024 * 1024
@@ -22,29 +20,8 @@ export function failEventStream(response: ServerResponse): void {
   else response.end(ERROR_EVENT)
 }
 
-export function forwardEvents(
-  { pool, pod }: AgentLink,
-  target: string,
-  request: IncomingMessage,
-  response: ServerResponse,
-  timeoutMs: number,
-): Promise<void> {
-  const headers = {
-    ...headersToAgent(request.headers, pod),
-    'accept-encoding': 'identity',
-    'content-length': undefined,
-  }
-  return relay(pool, { path: target, method: 'GET', headers, headersTimeout: timeoutMs, bodyTimeout: 0 }, response, {
-    head(status, upstream) {
-      const isStream = status === 200 && String(upstream['content-type']).startsWith('text/event-stream')
-      if (!isStream) throw new Error(`The agent answered a stream request with status ${status}.`)
-    },
-    body: wholeEvents(),
-  })
-}
-
 /** Passes each event on as soon as it is complete, so that a failure never leaves half of one before the error event. */
-export function wholeEvents(): (chunk: Buffer) => Buffer | undefined {
+export function wholeEvents(tooLarge: () => Error): (chunk: Buffer) => Buffer | undefined {
   let held: Buffer[] = []
   let heldBytes = 0
   return (chunk) => {
@@ -60,7 +37,7 @@ export function wholeEvents(): (chunk: Buffer) => Buffer | undefined {
     if (end < chunk.length) {
       held.push(chunk.subarray(end))
       heldBytes += chunk.length - end
-      if (heldBytes > MAX_EVENT_BYTES) throw new Error('The agent sent an event over the size limit.')
+      if (heldBytes > MAX_EVENT_BYTES) throw tooLarge()
     }
     return complete
   }

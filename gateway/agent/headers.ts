@@ -1,7 +1,7 @@
 // What may cross between a browser and an agent's pod. The pod reads hostile pages and has a shell, so it gets no
 // credential of the user's, and nothing that it sends can set a cookie or run as a page of ArchiveBox's origin.
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http'
-import type { AgentPod } from '../directory.ts'
+import type { AgentPod } from '../../lib/agent-pod.ts'
 import { pick } from '../relay.ts'
 import { targetOf } from '../request-path.ts'
 

@@ -1,21 +1,29 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Duplex } from 'node:stream'
 import { messageOf, type Logger } from '../../lib/log.ts'
+import { BACKGROUND_HEADER } from '../../lib/routes.ts'
 import type { OpenExchanges } from '../access/open-exchanges.ts'
 import type { Collection } from '../directory.ts'
-import { NOT_FOUND, redirect, refuse, UNAVAILABLE, type Refusal } from '../replies.ts'
+import { jsonReply, NOT_FOUND, redirect, refuse, TOO_MANY_STREAMS, UNAVAILABLE, type Refusal } from '../replies.ts'
+import { requestIdOf } from '../request-id.ts'
 import type { Target } from '../request-path.ts'
 import { UNEDITED_UI, type StaticFiles } from '../static-files.ts'
+import type { TaskStore } from '../tasks/task-store.ts'
 import type { AgentLinks } from './agent-links.ts'
-import { forwardApiCall } from './api-call.ts'
+import { forwardApiCall, isLoginCallback } from './api-call.ts'
 import { defaultSession } from './default-session.ts'
-import { failEventStream, forwardEvents, openEventStream } from './event-stream.ts'
+import { EventFeed, HEARTBEATS } from './event-feed.ts'
+import { failEventStream, openEventStream } from './event-stream.ts'
 import { dialAgent, joinWebSockets } from './websocket.ts'
 
 /** The address that the page's frame opens. The key names the server for OpenCode's router. */
 const ENTRY = /^\/server\/[\w-]+\/session\/?$/
 const SELF_UPGRADE = /^\/+global\/+upgrade\b/i
 const PINNED: Refusal = { status: 403, text: 'OpenCode is upgraded with the runtime image.' }
+/** A person's ways to stop a session. OpenCode records them just as it does a change of its configuration. */
+const STOP = /^(?:POST (?:\/api)?\/session\/(\w+)\/(?:abort|interrupt)|DELETE \/session\/(\w+))\/?$/
+
+export const HEALTH_PATH = '/global/health'
 
 /** A request that has been admitted. */
 export interface Visit extends Target {
@@ -25,46 +33,63 @@ export interface Visit extends Target {
   request: IncomingMessage
   /** Makes the check again. */
   isAllowed: () => Promise<boolean>
+  /** The same for all of one login's requests. */
+  holder: string
 }
 
 export interface MountOptions {
   links: AgentLinks
   exchanges: OpenExchanges
   files: StaticFiles
+  tasks: TaskStore
   requestTimeoutMs: number
   log: Logger
 }
 
-type RouteClass = 'ui' | 'entry' | 'events' | 'api'
+type RouteClass = 'ui' | 'health' | 'entry' | 'events' | 'api'
 
 /** Serves OpenCode to callers whose access has been checked. */
 export class Mount {
   readonly #options: MountOptions
+  readonly #feeds = new Map<string, EventFeed>()
 
   constructor(options: MountOptions) {
     this.#options = options
   }
 
+  get health(): Refusal {
+    return jsonReply(200, { healthy: true, version: this.#options.files.openCodeVersion })
+  }
+
   async serve(visit: Visit, response: ServerResponse): Promise<RouteClass> {
     const kind = this.#classify(visit)
+    const { state } = visit.collection
     if (kind === 'ui') await this.#serveUi(visit, response)
+    // An open page polls this for ever, which must not keep the agent awake.
+    else if (kind === 'health')
+      refuse(response, state === 'Waiting' || state === 'Suspended' ? UNAVAILABLE : this.health)
+    else if (kind === 'events') this.#serveEvents(visit, response)
     else if (SELF_UPGRADE.test(visit.path)) refuse(response, PINNED)
     else await this.#forward(kind, visit, response)
     return kind
   }
 
-  async upgrade({ collection, request, target, isAllowed }: Visit, socket: Duplex, head: Buffer): Promise<undefined> {
+  async upgrade(visit: Visit, socket: Duplex, head: Buffer): Promise<Refusal | undefined> {
+    const { collection, request, target, isAllowed, holder } = visit
     const { links, exchanges, requestTimeoutMs } = this.#options
+    if (exchanges.isFull(holder)) return TOO_MANY_STREAMS
     const agent = await links
-      .reach(collection)
+      .reach(collection, 'Terminal')
       .then((link) => dialAgent(link, target, request, requestTimeoutMs))
-      .catch((error: unknown) => this.#report(collection, error))
+      .catch((error: unknown) => this.#report(visit, error))
     const end = joinWebSockets(request, socket, head, agent)
-    if (!socket.destroyed) socket.once('close', exchanges.add({ isAllowed, end }))
+    if (!socket.destroyed) socket.once('close', exchanges.add({ kind: 'terminal', holder, isAllowed, end }))
+    return undefined
   }
 
   #classify({ request: { method }, path }: Visit): RouteClass {
     if (method !== 'GET' && method !== 'HEAD') return 'api'
+    if (path === HEALTH_PATH) return 'health'
     if (!this.#options.files.isOpenCodeApi(path)) return ENTRY.test(path) ? 'entry' : 'ui'
     return method === 'GET' && path.endsWith('/event') ? 'events' : 'api'
   }
@@ -78,30 +103,73 @@ export class Mount {
     else refuse(response, NOT_FOUND)
   }
 
-  async #forward(kind: RouteClass, visit: Visit, response: ServerResponse): Promise<void> {
+  #serveEvents(visit: Visit, response: ServerResponse): void {
+    const { collection, request, path, target, isAllowed, holder } = visit
+    const { headers } = request
     const { links, exchanges, requestTimeoutMs } = this.#options
-    const { base, collection, request, path, target, isAllowed } = visit
-    const fail = kind === 'events' ? () => failEventStream(response) : () => refuse(response, UNAVAILABLE)
-    // At shutdown, ordinary requests get time to finish; streams end now, and their clients reconnect.
-    const forget = exchanges.add({ isAllowed, end: (why) => (why === 'access lost' || kind === 'events') && fail() })
+    if (exchanges.isFull(holder)) return refuse(response, TOO_MANY_STREAMS)
+    if (response.destroyed) return
+    openEventStream(response)
+    response.once('close', exchanges.add({ kind: 'events', holder, isAllowed, end: () => failEventStream(response) }))
+    const heartbeat = HEARTBEATS.get(path)
+    const key = JSON.stringify([
+      collection.uid,
+      target,
+      Object.entries(headers).filter(([name]) => name.startsWith('x-opencode-')),
+    ])
+    const shared = heartbeat ? this.#feeds.get(key) : undefined
+    if (shared) return shared.add(response)
+
+    const feed = new EventFeed({ links, collection, target, headers, heartbeat, timeoutMs: requestTimeoutMs })
+    if (heartbeat) {
+      this.#feeds.set(key, feed)
+      feed.over.signal.addEventListener('abort', () => this.#feeds.delete(key))
+    }
+    feed.add(response)
+    feed.run().catch((error: unknown) => this.#report(visit, error))
+  }
+
+  async #forward(kind: 'entry' | 'api', visit: Visit, response: ServerResponse): Promise<void> {
+    const { links, exchanges, requestTimeoutMs } = this.#options
+    const { base, collection, request, path, isAllowed } = visit
+    const fail = () => refuse(response, UNAVAILABLE)
+    // At shutdown, requests get time to finish.
+    const forget = exchanges.add({ kind: 'request', isAllowed, end: (why) => why === 'access lost' && fail() })
+    const use = request.headers[BACKGROUND_HEADER] ? undefined : isLoginCallback(visit) ? 'ProviderLogin' : 'RecentUse'
+    let release: (() => void) | undefined
     try {
-      if (kind === 'events') openEventStream(response)
-      const link = await links.reach(collection)
+      if (request.method !== 'GET') await this.#cancelStoppedTask(visit)
+      const link = use ? await links.reach(collection, use) : links.current(collection)
+      if (!link) return fail()
+      release = use && link.hold(use)
       if (kind === 'api') await forwardApiCall(link, visit, response, requestTimeoutMs)
-      else if (kind === 'events') await forwardEvents(link, target, request, response, requestTimeoutMs)
       else {
         const id = await defaultSession(link, collection.dataDir ?? '', requestTimeoutMs)
         refuse(response, redirect(`${base}${path.replace(/\/?$/, '/')}${id}`))
       }
     } catch (error) {
-      this.#report(collection, error)
+      this.#report(visit, error)
       fail()
     } finally {
+      release?.()
       forget()
     }
   }
 
-  #report({ name }: Collection, error: unknown): undefined {
-    this.#options.log.warn({ runtime: name, cause: messageOf(error) }, 'a request to the agent failed')
+  /** First, or the controller would take the stop for an interruption and go on. The stop is passed on regardless. */
+  async #cancelStoppedTask(visit: Visit): Promise<void> {
+    const { collection, request, path } = visit
+    const { tasks } = this.#options
+    const [, aborted, deleted] = STOP.exec(`${request.method ?? ''} ${path}`) ?? []
+    const session = aborted ?? deleted
+    const task = session && tasks.withSession(collection, session)
+    if (task) await tasks.cancel(task).catch((error: unknown) => this.#report(visit, error))
+  }
+
+  #report({ collection, request }: Visit, error: unknown): undefined {
+    this.#options.log.warn(
+      { requestId: requestIdOf(request), runtime: collection.name, cause: messageOf(error) },
+      'a request to the agent failed',
+    )
   }
 }

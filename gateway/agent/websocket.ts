@@ -21,14 +21,15 @@ export async function dialAgent(
   request: IncomingMessage,
   timeoutMs: number,
 ): Promise<WebSocket> {
-  await link.ready()
   // Without Origin: the gateway has checked it, and OpenCode would take the public one for a foreign site.
   const options = {
     headers: { authorization: link.pod.authorization },
     handshakeTimeout: timeoutMs,
     maxPayload: MAX_MESSAGE_FROM_AGENT,
   }
-  return dial(link.pod.openCode + target, options, offeredProtocols(request))
+  const agent = await dial(link.pod.openCode + target, options, offeredProtocols(request))
+  // A terminal is in use while it shows something, which includes the echo of each key.
+  return agent.on('message', () => void Promise.resolve(link.lease('Terminal')).catch(() => undefined))
 }
 
 /**

@@ -22,7 +22,7 @@ import type { Site } from '../directory.ts'
 import { jsonBody, type Admission, type AdmissionOf } from '../own-requests.ts'
 import type { Parts } from '../parts.ts'
 import { relay } from '../relay.ts'
-import { failure, refuse, type Refusal } from '../replies.ts'
+import { failure, refuse, TOO_MANY_STREAMS, type Refusal } from '../replies.ts'
 import { streamPreview } from './preview-stream.ts'
 
 export const CONTROL_ROUTE = `${BROWSER_ROUTES}/control`
@@ -91,12 +91,13 @@ export function addBrowserRoutes(app: FastifyInstance, parts: Parts, admissionOf
   })
 
   app.get(`${BROWSER_ROUTES}/stream`, { exposeHeadRoute: false }, async (request, reply) => {
-    const { site, isAllowed } = admissionOf(request)
+    const { site, isAllowed, holder } = admissionOf(request)
     const response = reply.hijack().raw
+    if (parts.exchanges.isFull(holder)) return refuse(response, TOO_MANY_STREAMS)
     const bridge = await dialBridge(site, pathFor(PREVIEW_PATH, request.raw), parts)
     if ('status' in bridge) return refuse(response, bridge)
     const end = streamPreview(bridge, response, (seconds) => frameAge.observe(seconds))
-    bridge.once('close', parts.exchanges.add({ isAllowed, end }))
+    bridge.once('close', parts.exchanges.add({ kind: 'preview', holder, isAllowed, end }))
   })
 
   app.all(`${BROWSER_ROUTES}/:action`, (_, reply) =>
@@ -106,18 +107,19 @@ export function addBrowserRoutes(app: FastifyInstance, parts: Parts, admissionOf
 
 /** Joins a person's WebSocket of inputs to a persona's tab. */
 export async function takeOver(
-  { site, isAllowed }: Admission,
+  { site, isAllowed, holder }: Admission,
   request: IncomingMessage,
   socket: Duplex,
   head: Buffer,
   parts: Parts,
 ): Promise<Refusal | undefined> {
+  if (parts.exchanges.isFull(holder)) return TOO_MANY_STREAMS
   const bridge = await dialBridge(site, pathFor(CONTROL_PATH, request), parts)
   if ('status' in bridge)
     return bridge === NO_TAB
       ? { status: 409, text: "Only a live tab of a persona's browser can be taken over." }
       : bridge
   const end = joinWebSockets(request, socket, head, bridge)
-  if (!socket.destroyed) socket.once('close', parts.exchanges.add({ isAllowed, end }))
+  if (!socket.destroyed) socket.once('close', parts.exchanges.add({ kind: 'takeover', holder, isAllowed, end }))
   return undefined
 }

@@ -1,28 +1,33 @@
-import { useRef } from 'preact/hooks'
+import { useRef, useState } from 'preact/hooks'
 import { LOGIN_PAGE, PAGE_STATUS } from '../../lib/routes.ts'
 import { BrowserPanel } from './browsers/panel.tsx'
-import { Frame } from './frame.tsx'
+import { Frame, sessionInAddress } from './frame.tsx'
 import { usePolled, type Polled } from './polling.ts'
 import { ProviderHint } from './provider-hint.tsx'
 import type { PageStatus } from './status.ts'
+import { AwaitedTask, useAwaitedTask } from './tasks/awaited-task.tsx'
 
-const POLL_MS = { Starting: 250, Waiting: 1000, Suspended: 3000, Running: 3000 }
+const POLL_MS = { Starting: 250, Waiting: 1000, Suspended: 3000, Running: 3000, Sleeping: 1000 }
 
 export function Agent() {
   const status = usePolled<PageStatus>(PAGE_STATUS, ({ value }) => (value ? POLL_MS[value.state] : POLL_MS.Running))
-  const running = status?.value?.state === 'Running'
+  // The frame's first request wakes an agent that sleeps.
+  const running = status?.value?.state === 'Running' || status?.value?.state === 'Sleeping'
+  const [session] = useState(sessionInAddress)
+  const awaited = useAwaitedTask(session)
   // Once shown, the frame stays through any trouble: it may hold a half-written prompt.
   const dataDir = useRef<string | undefined>(undefined)
-  if (running) dataDir.current ??= status.value?.dataDir
+  if (running && !awaited) dataDir.current ??= status.value?.dataDir
   const version = useRef<string | undefined>(undefined)
   version.current = status?.value?.version ?? version.current
   return (
     <div class="columns">
       <main id="agent" tabIndex={-1}>
-        <div role="status" class={dataDir.current ? 'notice' : 'notice alone'}>
+        <div role="status" class={(dataDir.current ?? awaited) ? 'notice' : 'notice alone'}>
           {status && !running && <State status={status} />}
         </div>
-        {running && <ProviderHint />}
+        {status?.value?.state === 'Running' && <ProviderHint />}
+        {typeof awaited === 'object' && <AwaitedTask {...awaited} />}
         {dataDir.current && <Frame dataDir={dataDir.current} running={running} />}
       </main>
       <BrowserPanel version={version.current} />

@@ -35,7 +35,7 @@ export function CrawlProgress() {
   const crawls = progress?.value?.active_crawls
   return (
     <>
-      <button class="crawls" popovertarget="crawls" data-busy={Boolean(progress?.value?.crawls_active)}>
+      <button class="pill" popovertarget="crawls" data-busy={Boolean(progress?.value?.crawls_active)}>
         {progress?.value ? summary(progress.value) : progress ? 'Crawl progress unavailable' : 'Crawls'}
       </button>
       <section

@@ -5,13 +5,15 @@ import { recall, remember } from './storage.ts'
 
 const RETRY_MS = 2000
 
+export const sessionInAddress = (): string => new URLSearchParams(location.search).get('session')?.trim() ?? ''
+
 /** Without a session in it, the gateway redirects this address to the collection's default session. */
 function entryUrl(): string {
   const server = btoa(location.origin + MOUNT)
     .replaceAll('+', '-')
     .replaceAll('/', '_')
     .replaceAll('=', '')
-  const session = new URLSearchParams(location.search).get('session')?.trim() ?? ''
+  const session = sessionInAddress()
   return `${MOUNT}/server/${server}/session${SESSION_ID.test(session) ? `/${session}` : ''}`
 }
 

@@ -1,5 +1,6 @@
 import { AGENT_PAGE } from '../../lib/routes.ts'
 import { CrawlProgress } from './crawl-progress.tsx'
+import { Tasks } from './tasks/task-list.tsx'
 
 const LINKS = [
   ['Add', '/add/'],
@@ -29,6 +30,7 @@ export function Header() {
           </a>
         ))}
       </nav>
+      <Tasks />
       <CrawlProgress />
     </header>
   )

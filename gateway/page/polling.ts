@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
+import { BACKGROUND_HEADER } from '../../lib/routes.ts'
 
 export type Polled<T> =
   { value: T; problem?: undefined } | { value?: undefined; problem: 'signed out' | 'refused' | 'unreachable' }
@@ -7,6 +8,7 @@ async function read<T>(url: string, signal: AbortSignal): Promise<Polled<T>> {
   try {
     const response = await fetch(url, {
       redirect: 'manual',
+      headers: { [BACKGROUND_HEADER]: 'true' },
       signal: AbortSignal.any([signal, AbortSignal.timeout(15_000)]),
     })
     if (response.type === 'opaqueredirect') return { problem: 'signed out' }

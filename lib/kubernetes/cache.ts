@@ -1,9 +1,13 @@
 import { ListWatch, Watch } from '@kubernetes/client-node'
 import type { Logger } from '../log.ts'
 import type { Kubernetes, Selection } from './client.ts'
-import { resourcePath, type KubernetesObject, type Reference, type Resource, type Stored } from './resources.ts'
+import { keyOf, resourcePath, type KubernetesObject, type Reference, type Resource, type Stored } from './resources.ts'
 
 const RETRY_MS = 1000
+/** How long an object that this process has written is preferred to a watch that has not shown it. */
+const OWN_WRITE_MS = 10_000
+
+const versionOf = (object: KubernetesObject | undefined): number => Number(object?.metadata?.resourceVersion ?? 0)
 
 /**
  * A watched copy of some objects. The library's informer stops for good at most errors; this starts it again,
@@ -13,6 +17,7 @@ export class Cache<T extends KubernetesObject> {
   /** Resolves once the first list has arrived. */
   readonly synced: Promise<void>
   readonly #informer: ListWatch<Stored<T>>
+  readonly #ownWrites = new Map<string, Stored<T>>()
   #retry: NodeJS.Timeout | undefined
   #stopped = false
 
@@ -36,15 +41,32 @@ export class Cache<T extends KubernetesObject> {
     }
     const start = () => void this.#informer.start().catch(retry)
     this.#informer.on('error', retry)
+    this.#informer.on('change', (object) => this.#forgetOwnWrite(object))
     start()
   }
 
-  get({ name, namespace }: Reference): Stored<T> | undefined {
-    return this.#informer.get(name, namespace)
+  get(reference: Reference): Stored<T> | undefined {
+    return this.#ownWrites.get(keyOf(reference)) ?? this.#informer.get(reference.name, reference.namespace)
   }
 
   list(namespace?: string): readonly Stored<T>[] {
-    return this.#informer.list(namespace)
+    const watched = this.#informer.list(namespace)
+    const own = [...this.#ownWrites.values()].filter(({ metadata }) => !namespace || metadata.namespace === namespace)
+    return own.length === 0
+      ? watched
+      : [...watched.filter(({ metadata }) => !this.#ownWrites.has(keyOf(metadata))), ...own]
+  }
+
+  /** Shows what this process has just written, ahead of the watch. */
+  put(object: Stored<T>): void {
+    if (versionOf(this.get(object.metadata)) >= versionOf(object)) return
+    this.#ownWrites.set(keyOf(object.metadata), object)
+    setTimeout(() => this.#forgetOwnWrite(object), OWN_WRITE_MS).unref()
+  }
+
+  #forgetOwnWrite(upTo: Stored<T>): void {
+    const key = keyOf(upTo.metadata)
+    if (versionOf(this.#ownWrites.get(key)) <= versionOf(upTo)) this.#ownWrites.delete(key)
   }
 
   /** Calls back for every addition, change and deletion, once the cache shows it. */

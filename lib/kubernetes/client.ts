@@ -2,6 +2,7 @@
 // clients are not used, because they open a connection per call and rename or drop fields when serialising.
 import { HttpMethod, KubeConfig, RequestContext } from '@kubernetes/client-node'
 import { request, type Dispatcher } from 'undici'
+import { mergePatch } from './merge-patch.ts'
 import {
   resourcePath,
   type KubernetesObject,
@@ -101,12 +102,25 @@ export class Kubernetes {
   }
 
   /** A JSON merge patch. */
-  patch<T>(resource: Resource<T>, reference: Reference, body: object): Promise<Stored<T>> {
-    return this.#call('PATCH', resourcePath(resource, reference), {
+  patch<T>(resource: Resource<T>, reference: Reference, body: object, subresource = ''): Promise<Stored<T>> {
+    return this.#call('PATCH', resourcePath(resource, reference) + subresource, {
       body,
       type: 'application/merge-patch+json',
       query: { fieldManager: FIELD_MANAGER },
     })
+  }
+
+  /** Writes just the fields that differ from the object's, so that several writers can each keep their own. */
+  async patchStatus<T extends { status?: object }>(
+    resource: Resource<T>,
+    object: Stored<NoInfer<T>>,
+    wanted: NonNullable<T['status']>,
+  ): Promise<Stored<T>> {
+    const status = mergePatch(object.status ?? {}, wanted)
+    // The uid keeps it off a successor of the same name.
+    return status
+      ? this.patch(resource, object.metadata, { metadata: { uid: object.metadata.uid }, status }, '/status')
+      : object
   }
 
   /** Deletes this very object, never a successor of the same name. */

@@ -11,6 +11,8 @@ import type {
   V1Service,
 } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
+import type { AgentSchedule } from '../../crds/agent-schedule.ts'
+import type { AgentTask } from '../../crds/agent-task.ts'
 import { API_VERSION } from '../../crds/names.ts'
 
 /** Where an object lives. Cluster-scoped objects have no namespace. */
@@ -30,7 +32,7 @@ export interface KubernetesObject {
 export type Stored<T> = T & { metadata: V1ObjectMeta & { name: string; namespace: string; uid: string } }
 
 /** An object to send. */
-export type Named<T> = T & { metadata: V1ObjectMeta & Reference }
+export type Named<T> = Omit<T, 'metadata'> & { metadata: V1ObjectMeta & Reference }
 
 export interface Resource<T> {
   apiVersion: string
@@ -45,6 +47,8 @@ function resource<T>(apiVersion: string, kind: string): Resource<T> {
 }
 
 export const AgentRuntimes = resource<AgentRuntime>(API_VERSION, 'AgentRuntime')
+export const AgentSchedules = resource<AgentSchedule>(API_VERSION, 'AgentSchedule')
+export const AgentTasks = resource<AgentTask>(API_VERSION, 'AgentTask')
 export const ConfigMaps = resource<V1ConfigMap>('v1', 'ConfigMap')
 export const EndpointSlices = resource<V1EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice')
 export const Leases = resource<V1Lease>('coordination.k8s.io/v1', 'Lease')

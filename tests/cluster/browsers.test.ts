@@ -282,7 +282,7 @@ test('a login made by taking over is sent by a resumed crawl, which loses no URL
   expect(await inAgent(library, example('--list\n'))).not.toContain(crawl.crawl_id)
 
   const target_id = (await inAgent(library, example('persona open', { url: pageUrl('login') }))).split('\n').at(-1)
-  await inAgent(library, example('--target', { target_id }))
+  await inAgent(library, example('--target "$target_id"', { target_id }))
   const { page, panel, picture } = await openPanel()
   await picture()
   await panel.getByRole('button', { name: 'Take over' }).click()

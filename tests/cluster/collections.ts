@@ -12,7 +12,7 @@ export function library(bed) {
   const env = { BASE_URL: `http://library.localhost:${bed.ports.gateway}` }
   return Object.assign(new ArchiveBox(bed, { name: 'library', release: RELEASES.current, env, labelled: true }), {
     origin: `http://admin.library.localhost:${bed.ports.gateway}`,
-    spec: { ...SCRIPTED, frontDoor: true },
+    spec: { ...SCRIPTED, idleTimeout: '0s', frontDoor: true },
   })
 }
 
@@ -40,5 +40,8 @@ export function annex(bed) {
       ],
     },
   }
-  return Object.assign(new ArchiveBox(bed, options), { origin, spec: { ...SCRIPTED, archivebox: { url: origin } } })
+  return Object.assign(new ArchiveBox(bed, options), {
+    origin,
+    spec: { ...SCRIPTED, idleTimeout: '0s', archivebox: { url: origin } },
+  })
 }

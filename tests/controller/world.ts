@@ -51,6 +51,7 @@ export function startController({ bridgeCode = 'first release', onReady, ...chan
       release: RELEASE,
       podDefaults,
       leaseSeconds: 15,
+      startsPerSecond: 20,
       webhookPort: 0,
       deregistrationMs: 0,
       ...changes,

@@ -40,6 +40,7 @@ export async function launchAgent(dataDir, { settings = {}, env = {}, config, wr
     instructions: '',
     allowKeylessProvider: false,
     allowSharing: false,
+    idleTimeout: '0s',
     ...settings,
   }
   await writeFile(join(scratch, 'settings.json'), JSON.stringify(allSettings))

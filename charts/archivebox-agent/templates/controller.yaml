@@ -1,6 +1,8 @@
 {{- define "controller.clusterRules" }}
-- { apiGroups: [agent.archivebox.io], resources: [agentruntimes], verbs: [get, list, watch] }
-- { apiGroups: [agent.archivebox.io], resources: [agentruntimes/status], verbs: [update] }
+- { apiGroups: [agent.archivebox.io], resources: [agentruntimes, agentschedules], verbs: [get, list, watch] }
+- { apiGroups: [agent.archivebox.io], resources: [agentruntimes/status, agentschedules/status], verbs: [patch] }
+- { apiGroups: [agent.archivebox.io], resources: [agenttasks], verbs: [list, watch, create, patch, delete] }
+- { apiGroups: [agent.archivebox.io], resources: [agenttasks/status], verbs: [update] }
 - { apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, patch, delete] }
 # Where owner references are enforced, setting one on an existing object takes the right to delete it.
 - { apiGroups: [""], resources: [services, configmaps], verbs: [get, list, watch, create, patch, delete] }

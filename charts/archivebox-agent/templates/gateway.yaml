@@ -1,5 +1,8 @@
 {{- define "gateway.clusterRules" }}
 - { apiGroups: [agent.archivebox.io], resources: [agentruntimes], verbs: [list, watch] }
+# To wake an agent.
+- { apiGroups: [agent.archivebox.io], resources: [agentruntimes/status], verbs: [patch] }
+- { apiGroups: [agent.archivebox.io], resources: [agenttasks], verbs: [get, list, watch, create, patch] }
 - { apiGroups: [""], resources: [pods], verbs: [list, watch] }
 {{- end }}
 

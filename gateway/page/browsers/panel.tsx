@@ -35,7 +35,10 @@ export function BrowserPanel({ version }: { version: string | undefined }) {
           aria-valuemin={SHARE.least}
           aria-valuemax={SHARE.most}
           tabIndex={0}
-          onPointerDown={({ currentTarget, pointerId }) => currentTarget.setPointerCapture(pointerId)}
+          onPointerDown={(event) => {
+            event.preventDefault() // Or the drag would select text.
+            event.currentTarget.setPointerCapture(event.pointerId)
+          }}
           onPointerMove={({ currentTarget, pointerId, clientX }) =>
             currentTarget.hasPointerCapture(pointerId) && resize(100 - (100 * clientX) / innerWidth)
           }

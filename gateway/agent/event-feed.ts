@@ -1,0 +1,118 @@
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http'
+import { setTimeout } from 'node:timers/promises'
+import type { Collection } from '../directory.ts'
+import type { AgentLink } from './agent-link.ts'
+import type { AgentLinks } from './agent-links.ts'
+import { failEventStream, wholeEvents } from './event-stream.ts'
+import { headersToAgent } from './headers.ts'
+
+/** As OpenCode's own. */
+const HEARTBEAT_MS = 10_000
+const RECONNECT_MS = 100
+/** A client that is further behind is cut off. It cannot hold up the others, and it catches up when it reconnects. */
+export const MAX_BACKLOG_BYTES = 4 * 1024 * 1024
+
+const beat = { type: 'server.heartbeat', properties: {} }
+/** The streams that replay nothing, and so can be shared and joined up across pods. */
+export const HEARTBEATS = new Map([
+  ['/global/event', `data: ${JSON.stringify({ payload: beat })}\n\n`],
+  ['/event', `data: ${JSON.stringify(beat)}\n\n`],
+  ['/api/event', ': heartbeat\n\n'],
+])
+
+export interface FeedOptions {
+  links: AgentLinks
+  collection: Collection
+  target: string
+  headers: IncomingHttpHeaders
+  /** Undefined for a stream that ends with its connection to the agent. */
+  heartbeat: string | undefined
+  timeoutMs: number
+}
+
+class BadReply extends Error {}
+
+/** One of OpenCode's event streams, for all of its clients. They stay connected while the agent sleeps, and do not wake it. */
+export class EventFeed {
+  readonly over = new AbortController()
+  readonly #options: FeedOptions
+  readonly #clients = new Set<ServerResponse>()
+  /** The event that opened the connection to the agent, while there is one. */
+  #greeting: Buffer | undefined
+
+  constructor(options: FeedOptions) {
+    this.#options = options
+  }
+
+  add(client: ServerResponse): void {
+    this.#clients.add(client)
+    client.once('close', () => this.#clients.delete(client) && this.#clients.size === 0 && this.over.abort())
+    if (this.#greeting) client.write(this.#greeting)
+  }
+
+  /** Ends the clients' streams when it is over. Rejects with the cause if that was a failure. */
+  async run(): Promise<void> {
+    const { heartbeat = ': heartbeat\n\n' } = this.#options
+    const timer = setInterval(() => this.#greeting ?? this.#send(heartbeat), HEARTBEAT_MS)
+    try {
+      await this.#follow()
+      for (const client of this.#clients) client.end()
+    } catch (error) {
+      for (const client of this.#clients) failEventStream(client)
+      throw error
+    } finally {
+      clearInterval(timer)
+      this.over.abort()
+    }
+  }
+
+  async #follow(): Promise<void> {
+    const { links, collection, heartbeat } = this.#options
+    const isOver = () => this.over.signal.aborted
+    while (!isOver()) {
+      const link = links.current(collection)
+      if (!link || !(await link.lease(undefined))) {
+        await links.changed(HEARTBEAT_MS)
+        continue
+      }
+      try {
+        await this.#read(link)
+        return
+      } catch (error) {
+        if (!isOver() && (error instanceof BadReply || !heartbeat)) throw error
+      }
+      this.#greeting = undefined
+      await setTimeout(RECONNECT_MS)
+    }
+  }
+
+  async #read({ pool, pod }: AgentLink): Promise<void> {
+    const { target, headers, timeoutMs } = this.#options
+    const reply = await pool.request({
+      path: target,
+      method: 'GET',
+      headers: { ...headersToAgent(headers, pod), 'accept-encoding': 'identity', 'content-length': undefined },
+      headersTimeout: timeoutMs,
+      bodyTimeout: 0,
+      signal: this.over.signal,
+    })
+    if (reply.statusCode !== 200 || !String(reply.headers['content-type']).startsWith('text/event-stream')) {
+      reply.body.on('error', () => undefined).destroy()
+      throw new BadReply(`The agent answered a stream request with status ${reply.statusCode}.`)
+    }
+    const complete = wholeEvents(() => new BadReply('The agent sent an event over the size limit.'))
+    for await (const chunk of reply.body as AsyncIterable<Buffer>) {
+      const events = complete(chunk)
+      if (!events) continue
+      this.#greeting ??= Buffer.from(events.subarray(0, events.indexOf('\n\n') + 2))
+      this.#send(events)
+    }
+  }
+
+  #send(events: Buffer | string): void {
+    for (const client of this.#clients) {
+      if (client.writableLength > MAX_BACKLOG_BYTES) client.destroy()
+      else if (!client.writableEnded) client.write(events)
+    }
+  }
+}
