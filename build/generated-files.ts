@@ -1,7 +1,9 @@
-// The files that follow from the zod schemas: the CRDs, the chart's copy of them, and the field tables in docs/.
+// The files that follow from code: the CRDs, the field tables in docs/, and the chart's CRDs, schema and dashboards.
 import { readFile } from 'node:fs/promises'
 import { stringify } from 'yaml'
 import { definition, kinds, openApiSchema, plural, type Kind, type Schema } from '../crds/definitions.ts'
+import { dashboards } from './dashboards.ts'
+import { valuesSchema } from './values-schema.ts'
 
 const NOTICE = 'Generated from crds/ by `npm run generate`.'
 const TABLE = /<!-- fields:[^]*<!-- end of fields -->/
@@ -46,5 +48,7 @@ export async function generatedFiles(): Promise<Map<string, string>> {
       (await readFile(page, 'utf8')).replace(TABLE, () => fieldTable(kind)),
     )
   }
+  for (const [name, content] of Object.entries({ 'values.schema.json': valuesSchema, ...dashboards }))
+    files.set(`charts/archivebox-agent/${name}`, `${JSON.stringify(content, null, 2)}\n`)
   return files
 }

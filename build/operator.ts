@@ -9,7 +9,12 @@ export async function buildOperator(folder: string): Promise<void> {
   const [ui, page] = await Promise.all([
     extractUi(),
     agentPage(),
-    bundlePrograms(folder, { controller: 'controller/main.ts', gateway: 'gateway/main.ts' }),
+    bundlePrograms(folder, {
+      controller: 'controller/main.ts',
+      gateway: 'gateway/main.ts',
+      uninstall: 'controller/uninstall.ts',
+      cli: 'cli/main.ts',
+    }),
     // It travels in a ConfigMap, and runs on the Node of ArchiveBox's image.
     bundlePrograms(
       folder,

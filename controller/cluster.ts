@@ -2,6 +2,7 @@ import type {
   V1ConfigMap,
   V1EndpointSlice,
   V1MutatingWebhookConfiguration,
+  V1NetworkPolicy,
   V1Pod,
   V1Secret,
   V1Service,
@@ -11,9 +12,10 @@ import type { AgentRuntime } from '../crds/agent-runtime.ts'
 import type { AgentSchedule } from '../crds/agent-schedule.ts'
 import type { AgentTask } from '../crds/agent-task.ts'
 import { AGENT_LABEL, OWNER_LABEL } from '../crds/names.ts'
+import { BRIDGE_CODE_FILE } from '../lib/bridge-protocol.ts'
 import { operatorKeyName, sha256 } from '../lib/credentials.ts'
 import { hostsName } from '../lib/hosts.ts'
-import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
+import { Caches, type Cache } from '../lib/kubernetes/cache.ts'
 import type { Kubernetes } from '../lib/kubernetes/client.ts'
 import {
   AgentRuntimes,
@@ -21,6 +23,7 @@ import {
   AgentTasks,
   ConfigMaps,
   EndpointSlices,
+  NetworkPolicies,
   Pods,
   Secrets,
   Services,
@@ -29,6 +32,7 @@ import {
 import type { Logger } from '../lib/log.ts'
 import type { ControllerConfig } from './config.ts'
 import { webhookName } from './injection/names.ts'
+import { HostClaims } from './runtime/host-claims.ts'
 import { StartLimit } from './runtime/start-limit.ts'
 
 /**
@@ -48,6 +52,8 @@ export class Cluster extends Caches {
   readonly starts: StartLimit
   readonly agentPods: Cache<V1Pod>
   readonly configMaps: Cache<V1ConfigMap>
+  readonly networkPolicies: Cache<V1NetworkPolicy>
+  readonly hostClaims: HostClaims
   readonly services: Cache<V1Service>
   readonly endpointSlices: Cache<V1EndpointSlice>
   readonly hosts: Cache<V1ConfigMap>
@@ -63,7 +69,7 @@ export class Cluster extends Caches {
     log,
     bridgeCode,
   }: Pick<Cluster, 'api' | 'network' | 'config' | 'log' | 'bridgeCode'>) {
-    super(api, log)
+    super(api, config.watchNamespaces, log)
     this.api = api
     this.network = network
     this.config = config
@@ -76,13 +82,22 @@ export class Cluster extends Caches {
     this.schedules = this.watch(AgentSchedules)
     this.starts = new StartLimit(config.startsPerSecond)
     this.agentPods = this.watch(Pods, { labelSelector: AGENT_LABEL })
-    this.configMaps = this.watch(ConfigMaps, { labelSelector: OWNER_LABEL })
-    this.services = this.watch(Services)
-    this.endpointSlices = this.watch(EndpointSlices)
-    this.hosts = this.watch(ConfigMaps, only({ namespace, name: hostsName(release) }))
-    this.operatorKey = this.watch(Secrets, only({ namespace, name: operatorKeyName(release) }))
-    this.webhookSecret = this.watch(Secrets, only({ namespace, name: webhookName(release) }))
-    this.webhookConfiguration = this.watch(WebhookConfigurations, only({ name: webhookName(release) }))
+    this.configMaps = this.watch(ConfigMaps, {
+      labelSelector: OWNER_LABEL,
+      // A copy of the bridge's code for each runtime would be most of this process's memory.
+      trim: ({ data }) =>
+        data?.[BRIDGE_CODE_FILE] &&
+        (data[BRIDGE_CODE_FILE] = data[BRIDGE_CODE_FILE] === bridgeCode ? bridgeCode : 'outdated'),
+    })
+    this.networkPolicies = this.watch(NetworkPolicies, { labelSelector: OWNER_LABEL })
+    // The gateway's own are in the operator's namespace.
+    this.services = this.watch(Services, { also: namespace })
+    this.endpointSlices = this.watch(EndpointSlices, { also: namespace })
+    this.hostClaims = new HostClaims(this)
+    this.hosts = this.watchOne(ConfigMaps, { namespace, name: hostsName(release) })
+    this.operatorKey = this.watchOne(Secrets, { namespace, name: operatorKeyName(release) })
+    this.webhookSecret = this.watchOne(Secrets, { namespace, name: webhookName(release) })
+    this.webhookConfiguration = this.watchOne(WebhookConfigurations, { name: webhookName(release) })
   }
 
   /** Runs the steps that name one topic one after another, for decisions that span several runtimes. */

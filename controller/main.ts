@@ -3,17 +3,17 @@ import { Agent } from 'undici'
 import { Kubernetes } from '../lib/kubernetes/client.ts'
 import { createLog } from '../lib/log.ts'
 import { Metrics } from '../lib/metrics.ts'
-import { readEnvironment, stopSignal } from '../lib/program.ts'
-import { controllerConfig } from './config.ts'
+import { stopSignal } from '../lib/program.ts'
+import { readControllerConfig } from './config.ts'
 import { runController } from './controller.ts'
 
-const config = readEnvironment(controllerConfig)
+const config = readControllerConfig()
 const metrics = new Metrics()
 let ready = false
 await metrics.serve(config.metricsPort, () => ready)
 await runController({
   config,
-  kubeConfig: Kubernetes.fromEnvironment().config,
+  kubeConfig: Kubernetes.fromEnvironment(config.kubeconfig).config,
   network: new Agent(),
   bridgeCode: await readFile(new URL('bridge.js', import.meta.url), 'utf8'),
   metrics,

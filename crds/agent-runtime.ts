@@ -10,6 +10,7 @@ import {
   time,
   type CustomObject,
 } from './fields.ts'
+import { network } from './network.ts'
 
 const id = z.int().min(1).max(2_147_483_647)
 
@@ -267,6 +268,7 @@ export const runtimeSpec = z.object({
     )
     .optional()
     .describe("As in a container. Default: the chart's `runtimeResources`."),
+  network: network.optional().describe("[The agent's network](install.md#network)."),
   runtimeClassName: objectName.optional().describe("A RuntimeClass for the agent's pod."),
   image: z
     .string()
@@ -314,7 +316,9 @@ export const runtimeStatus = z.object({
     .optional()
     .describe('The `tokens` and `cost` of tasks on one `day`, and the `sessions` that are still being counted.'),
   passwordDigest: z.string().optional().describe('A keyed digest of `opencode/server_password`, for the adopted way.'),
-  conditions: conditions.optional().describe('`Ready`, `BridgeConnected` and `Fronted`.'),
+  conditions: conditions
+    .optional()
+    .describe('`Ready`, `BridgeConnected` and `Fronted`; and `StateFolderShared`, only while that is false.'),
 })
 
 export type RuntimeSpec = z.infer<typeof runtimeSpec>

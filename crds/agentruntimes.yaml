@@ -481,6 +481,131 @@ spec:
                       message: the cpu request is above its limit
                     - rule: "!has(self.requests) || !has(self.limits) || !has(self.requests.memory) || !has(self.limits.memory) || !quantity(string(self.requests.memory)).isGreaterThan(quantity(string(self.limits.memory)))"
                       message: the memory request is above its limit
+                network:
+                  description: "[The agent's network](install.md#network)."
+                  type: object
+                  properties:
+                    egress:
+                      description: "More that it may reach, as in a NetworkPolicy: a model in the cluster, say, or a private proxy."
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          to:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                ipBlock:
+                                  type: object
+                                  properties:
+                                    cidr:
+                                      type: string
+                                    except:
+                                      type: array
+                                      items:
+                                        type: string
+                                  required:
+                                    - cidr
+                                namespaceSelector:
+                                  type: object
+                                  properties:
+                                    matchLabels:
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    matchExpressions:
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            type: array
+                                            items:
+                                              type: string
+                                        required:
+                                          - key
+                                          - operator
+                                podSelector:
+                                  type: object
+                                  properties:
+                                    matchLabels:
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    matchExpressions:
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            type: array
+                                            items:
+                                              type: string
+                                        required:
+                                          - key
+                                          - operator
+                          ports:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                protocol:
+                                  type: string
+                                  enum:
+                                    - TCP
+                                    - UDP
+                                    - SCTP
+                                port:
+                                  x-kubernetes-int-or-string: true
+                                endPort:
+                                  type: integer
+                                  minimum: -9007199254740991
+                                  maximum: 9007199254740991
+                    proxy:
+                      description: An outbound proxy.
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          maxLength: 512
+                          x-kubernetes-validations:
+                            - rule: self.trim().matches('^(?i)https?://[^@/[:space:]]+/?$')
+                              message: must be an http or https address with no password; for one, set HTTPS_PROXY in spec.env from a Secret
+                          description: For HTTP and HTTPS.
+                        except:
+                          description: Hosts and `.domains` to reach directly, besides the cluster's own.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 253
+                      required:
+                        - url
+                    caBundle:
+                      description: The `name` of a ConfigMap, and its `key` (`ca.crt`), with PEM certificates to trust besides the system's.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        key:
+                          default: ca.crt
+                          type: string
+                          maxLength: 253
+                          pattern: ^[-\w][-.\w]*$
+                      required:
+                        - name
                 runtimeClassName:
                   description: A RuntimeClass for the agent's pod.
                   type: string
@@ -623,7 +748,7 @@ spec:
                   description: A keyed digest of `opencode/server_password`, for the adopted way.
                   type: string
                 conditions:
-                  description: "`Ready`, `BridgeConnected` and `Fronted`."
+                  description: "`Ready`, `BridgeConnected` and `Fronted`; and `StateFolderShared`, only while that is false."
                   type: array
                   items:
                     type: object

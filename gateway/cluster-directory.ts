@@ -7,7 +7,7 @@ import { agentIn } from '../lib/agent-pod.ts'
 import { bridgeOf } from '../lib/bridge-address.ts'
 import { operatorKeyName, operatorKeyOf, passwordDigest, runtimeKey } from '../lib/credentials.ts'
 import { hostClaims, hostnameOf, hostsName, roleOrigin } from '../lib/hosts.ts'
-import { Caches, only, type Cache } from '../lib/kubernetes/cache.ts'
+import { Caches, type Cache } from '../lib/kubernetes/cache.ts'
 import type { Kubernetes } from '../lib/kubernetes/client.ts'
 import { AgentRuntimes, ConfigMaps, isOwnedBy, keyOf, Pods, Secrets, type Stored } from '../lib/kubernetes/resources.ts'
 import type { Logger } from '../lib/log.ts'
@@ -39,13 +39,17 @@ export class ClusterDirectory extends Caches implements Directory {
   readonly #listeners: (() => void)[] = []
   #pending: NodeJS.Timeout | undefined
 
-  constructor(kubernetes: Kubernetes, { namespace, release }: { namespace: string; release: string }, log: Logger) {
-    super(kubernetes, log)
+  constructor(
+    kubernetes: Kubernetes,
+    { namespace, release, watchNamespaces }: { namespace: string; release: string; watchNamespaces: string[] },
+    log: Logger,
+  ) {
+    super(kubernetes, watchNamespaces, log)
     this.#api = kubernetes
     this.#runtimes = this.watch(AgentRuntimes)
     this.#pods = this.watch(Pods, { labelSelector: AGENT_LABEL })
-    this.#hosts = this.watch(ConfigMaps, only({ namespace, name: hostsName(release) }))
-    this.#key = this.watch(Secrets, only({ namespace, name: operatorKeyName(release) }))
+    this.#hosts = this.watchOne(ConfigMaps, { namespace, name: hostsName(release) })
+    this.#key = this.watchOne(Secrets, { namespace, name: operatorKeyName(release) })
     for (const cache of [this.#runtimes, this.#pods, this.#hosts, this.#key]) {
       cache.onChange(() => (this.#pending ??= setTimeout(() => this.#rebuild(), SETTLE_MS)))
     }

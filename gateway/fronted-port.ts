@@ -20,6 +20,7 @@ import {
   FORBIDDEN,
   NOT_FOUND,
   refuse,
+  TOO_MANY_CHECKS,
   UNAVAILABLE,
   UNKNOWN_HOST,
   type Refusal,
@@ -102,7 +103,8 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
     const caller = callerOf(site, hostname, request)
     const { answer } = await access.check(site, caller)
     countDecision(answer)
-    if (answer !== 'granted') return answer === 'unknown' ? UNAVAILABLE : FORBIDDEN
+    if (answer !== 'granted')
+      return answer === 'unknown' ? UNAVAILABLE : answer === 'limited' ? TOO_MANY_CHECKS : FORBIDDEN
     const admission = admissionOf(site, caller, [])
     const audit = {
       audit: isTakeover ? 'tab taken over' : 'terminal opened',

@@ -10,8 +10,8 @@ import type { Parts } from './parts.ts'
 /** Longer than ingress controllers keep an idle connection, so that they never reuse one that is closing. */
 const KEEP_ALIVE_MS = 125_000
 const UPLOAD_DEADLINE_MS = 3_600_000
-/** How long requests in flight get to finish at shutdown. */
-const DRAIN_MS = 20_000
+/** How long requests in flight get to finish at shutdown. Longer than one may be held for an agent. */
+const DRAIN_MS = 70_000
 
 /** Resolves to the route's class, for metrics, once the reply has ended. */
 type Serve = (request: IncomingMessage, response: ServerResponse) => Promise<string>

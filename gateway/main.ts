@@ -7,21 +7,21 @@ import { Kubernetes } from '../lib/kubernetes/client.ts'
 import { AgentTasks } from '../lib/kubernetes/resources.ts'
 import { createLog } from '../lib/log.ts'
 import { Metrics } from '../lib/metrics.ts'
-import { aborted, DEREGISTRATION_MS, readEnvironment, stopSignal } from '../lib/program.ts'
+import { aborted, DEREGISTRATION_MS, stopSignal } from '../lib/program.ts'
 import { ClusterDirectory } from './cluster-directory.ts'
-import { gatewayConfig } from './config.ts'
+import { readGatewayConfig } from './config.ts'
 import { createGateway } from './gateway.ts'
 import { StaticFiles } from './static-files.ts'
 import { TaskStore } from './tasks/task-store.ts'
 
-const config = readEnvironment(gatewayConfig)
+const config = readGatewayConfig()
 const log = createLog('gateway', config.logLevel)
 const stop = stopSignal()
 const metrics = new Metrics()
 let ready = false
 await metrics.serve(config.metricsPort, () => ready)
 
-const api = Kubernetes.fromEnvironment()
+const api = Kubernetes.fromEnvironment(config.kubeconfig)
 const directory = new ClusterDirectory(api, config, log)
 const files = await StaticFiles.open(fileURLToPath(new URL('static', import.meta.url)))
 const gateway = await createGateway({

@@ -18,6 +18,11 @@ export const UNAVAILABLE: Refusal = {
   headers: { 'retry-after': '2' },
 }
 
+export const TOO_MANY_CHECKS: Refusal = {
+  status: 429,
+  text: 'Too many requests to this collection have failed their access check. Try again shortly.',
+  headers: { 'retry-after': '2' },
+}
 export const TOO_MANY_STREAMS: Refusal = {
   status: 429,
   text: 'Too many event streams, terminals and previews are open. Close some tabs.',

@@ -23,6 +23,8 @@ export const agentSettings = z.object({
   allowKeylessProvider: z.boolean(),
   allowSharing: z.boolean(),
   idleTimeout: z.string(),
+  /** The path of certificates to trust besides the system's. */
+  caBundle: z.string().optional(),
 })
 export type AgentSettings = z.infer<typeof agentSettings>
 
@@ -30,6 +32,8 @@ export type AgentSettings = z.infer<typeof agentSettings>
 export const EXIT_ARCHIVEBOX_GONE = 3
 /** Likewise when it has had nothing to do for its idle timeout. It leaves with 0 in order to be replaced. */
 export const EXIT_ASLEEP = 4
+/** And when the kernel has killed OpenCode, and only OpenCode, at the pod's memory limit. */
+export const EXIT_OUT_OF_MEMORY = 5
 
 /** The pod is not trusted, so it reports one of these words and never text of its own. */
 export const agentHealth = z.enum([
@@ -40,6 +44,7 @@ export const agentHealth = z.enum([
   'OpenCodeConfigInvalid',
   'CollectionUninitialised',
   'CollectionUnwritable',
+  'CaBundleMissing',
 ])
 export type AgentHealth = z.infer<typeof agentHealth>
 

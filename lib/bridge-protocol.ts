@@ -29,6 +29,7 @@ export interface BridgeStatus {
   version?: string
   uid: number
   gid: number
+  stateFolderMoved?: boolean
   problem?: BridgeProblem
 }
 

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 
 /** The stock plugin's layout, so that sessions and logins move between it and this runtime in both directions. */
 export function stateFolder(dataDir: string) {
@@ -22,3 +22,9 @@ export function stateFolder(dataDir: string) {
     },
   }
 }
+
+/** ArchiveBox's setting that gives the stock plugin another folder. The runtime always uses the default one. */
+export const STATE_FOLDER_SETTING = 'OPENCODE_STATE_DIR'
+
+export const isStateFolderMoved = (dataDir: string, setting: string | undefined): boolean =>
+  Boolean(setting?.trim()) && resolve(dataDir, setting?.trim() ?? '') !== stateFolder(dataDir).root

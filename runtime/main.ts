@@ -4,6 +4,7 @@ import {
   agentSettings,
   EXIT_ARCHIVEBOX_GONE,
   EXIT_ASLEEP,
+  EXIT_OUT_OF_MEMORY,
   OPENCODE_PORT,
   SETTINGS_DIR,
   SETTINGS_FILE,
@@ -72,4 +73,5 @@ void aborted(AbortSignal.any([stopSignal(), gone, supervisor.leaving]))
   .then(() => relays.closeAll())
   .then(() => stop.abort())
 await supervisor.run(stop.signal)
+if (supervisor.outOfMemory) process.exit(EXIT_OUT_OF_MEMORY)
 process.exit(gone.aborted ? EXIT_ARCHIVEBOX_GONE : wakefulness.departure === 'asleep' ? EXIT_ASLEEP : 0)

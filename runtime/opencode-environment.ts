@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import type { AgentSettings } from '../lib/agent-protocol.ts'
 import { OPENCODE_USER } from '../lib/credentials.ts'
 import { stateFolder } from '../lib/state-folder.ts'
+import { caVariables } from './ca-bundle.ts'
 
 // The build puts both beside this program.
 const PLUGIN = join(import.meta.dirname, 'opencode-plugin.js')
@@ -39,6 +40,7 @@ export function openCodeEnvironment(
     SHELL: '/bin/bash',
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !name.startsWith('ARCHIVEBOX_AGENT_'))),
     ...stateFolder(dataDir).variables,
+    ...caVariables(settings),
     ARCHIVEBOX_BASE_URL: urls.base,
     ARCHIVEBOX_ADMIN_URL: urls.admin,
     ARCHIVEBOX_API_URL: urls.api,

@@ -6,8 +6,10 @@ import type { AgentHealth, AgentSettings } from '../lib/agent-protocol.ts'
 import { basicAuthorization } from '../lib/credentials.ts'
 import type { Logger } from '../lib/log.ts'
 import { pause } from '../lib/program.ts'
+import { writeCaBundle } from './ca-bundle.ts'
 import { isCollection, keepUpCollection, prepareCollection } from './collection.ts'
 import { RUN_VARIABLE, stopDescendants } from './descendants.ts'
+import { oomKills } from './oom-kills.ts'
 import { openCodeEnvironment, writeInstructions } from './opencode-environment.ts'
 import { OpenCodeOutput } from './opencode-output.ts'
 import { poll } from './poll.ts'
@@ -41,6 +43,7 @@ export class Supervisor {
   health: AgentHealth = 'Starting'
   /** The content of the collection's `server_password`, once it is known. */
   serverPassword: string | undefined
+  outOfMemory = false
   readonly #options: SupervisorOptions
   readonly #leaving = new AbortController()
 
@@ -48,7 +51,7 @@ export class Supervisor {
     this.#options = options
   }
 
-  /** Aborts once the agent has decided to sleep or retire. */
+  /** Aborts once the agent has decided to sleep or retire, or has run out of memory. */
   get leaving(): AbortSignal {
     return this.#leaving.signal
   }
@@ -68,6 +71,10 @@ export class Supervisor {
   async #prepare(): Promise<boolean> {
     const { settings, log } = this.#options
     try {
+      if (!(await writeCaBundle(settings))) {
+        this.health = 'CaBundleMissing'
+        return false
+      }
       if (await isCollection(settings.dataDir)) {
         await Promise.all([prepareCollection(settings.dataDir), writeInstructions(settings)])
         this.serverPassword = await keepUpCollection(settings.dataDir)
@@ -85,6 +92,7 @@ export class Supervisor {
   async #serve(stop: AbortSignal): Promise<void> {
     const { settings, inherited, port, password, log } = this.#options
     const run = randomUUID()
+    const killsBefore = await oomKills()
     const opencode = execa(
       'opencode',
       ['serve', '--hostname', ANY_ADDRESS, '--port', String(port), '--print-logs', '--log-level', 'WARN'],
@@ -122,6 +130,8 @@ export class Supervisor {
     opencode.stderr.destroy()
     const { exitCode, signal, code } = await opencode
     if (stop.aborted) return
+    this.outOfMemory = signal === 'SIGKILL' && (await oomKills()) > killsBefore
+    if (this.outOfMemory) return this.#leaving.abort()
     log.warn({ exitCode, signal, code }, 'OpenCode will be started again')
     this.health = output.refusedConfig ? 'OpenCodeConfigInvalid' : (found ?? (served ? 'Starting' : 'OpenCodeFailing'))
   }

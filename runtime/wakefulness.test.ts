@@ -11,7 +11,7 @@ test('it never leaves while a lease that it granted runs, however old its view o
     for (const { wait, lease, age } of steps) {
       now += wait
       if (lease) (agent.lease('RecentUse', now), (promisedUntil = now + LEASE_MS))
-      if (agent.observe([], now - age)) return expect(now).toBeGreaterThanOrEqual(promisedUntil)
+      if (agent.observe([], now - age)) return void expect(now).toBeGreaterThanOrEqual(promisedUntil)
     }
   })
   fc.assert(property, { seed: 1 })

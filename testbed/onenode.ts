@@ -8,6 +8,8 @@ import { forward } from './forward.ts'
 
 const ONENODE = join(import.meta.dirname, 'onenode')
 const STANDIN = join(import.meta.dirname, 'standin')
+/** Images that are no more than one program. */
+const PROGRAMS = ['traefik', 'prometheus']
 const NODE_IP = '10.88.0.1'
 const API_PORT = 6443
 
@@ -37,7 +39,11 @@ export async function startOneNode(nodePorts: number[]): Promise<Cluster> {
       await run(STANDIN, ['load', image])
     },
     async provideImage(image) {
-      await run(STANDIN, basename(image).split(':'))
+      const [name = '', version = ''] = basename(image).split(':')
+      await run(
+        PROGRAMS.includes(name) ? `${STANDIN}-program` : STANDIN,
+        PROGRAMS.includes(name) ? [image] : [name, version],
+      )
       await run(STANDIN, ['load', image])
     },
     openEgress: () => run(ONENODE, ['egress']),

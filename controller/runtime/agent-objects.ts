@@ -24,6 +24,10 @@ export const REVISION_ANNOTATION = `${GROUP}/revision`
 /** A digest of the volume and folder, which shows two runtimes that name one collection. */
 export const COLLECTION_ANNOTATION = `${GROUP}/collection`
 
+const CA_DIR = '/etc/archivebox-agent-ca'
+/** The clients reach Chrome through loopback, and ArchiveBox through its Service. */
+const NEVER_PROXIED = ['localhost', '127.0.0.1', '::1', '.svc', '.cluster.local']
+
 export interface Site {
   origin: string
   baseUrl: string | undefined
@@ -84,6 +88,7 @@ function agentSettings({ metadata, spec }: AgentRuntime, { dataDir }: Collection
     allowKeylessProvider: spec.opencode?.allowKeylessProvider ?? false,
     allowSharing: spec.opencode?.allowSharing ?? false,
     idleTimeout: spec.idleTimeout,
+    caBundle: spec.network?.caBundle && `${CA_DIR}/${spec.network.caBundle.key}`,
   }
 }
 
@@ -93,7 +98,9 @@ function podSpec(runtime: AgentRuntime, collection: Collection, secretName: stri
   const sources = [...new Set(mounts.map(({ source }) => JSON.stringify(source)))]
   const volumeName = (source: object) => `collection-${sources.indexOf(JSON.stringify(source))}`
   const volumes = new Map(mounts.map(({ source }) => [volumeName(source), { name: volumeName(source), ...source }]))
+  const { caBundle } = runtime.spec.network ?? {}
   const volumeMounts = [
+    ...(caBundle ? [{ name: 'ca', mountPath: CA_DIR, readOnly: true }] : []),
     ...mounts.map(({ source, ...mount }) => ({ name: volumeName(source), ...mount })),
     { name: 'tmp', mountPath: '/tmp' },
     { name: 'settings', mountPath: SETTINGS_DIR, readOnly: true },
@@ -114,10 +121,24 @@ function podSpec(runtime: AgentRuntime, collection: Collection, secretName: stri
     containers: [{ ...container(runtime, secretName, defaults), volumeMounts }],
     volumes: [
       ...volumes.values(),
+      // Optional, or the pod would wait for it without a word. The supervisor reports it instead.
+      ...(caBundle ? [{ name: 'ca', configMap: { name: caBundle.name, optional: true } }] : []),
       { name: 'tmp', emptyDir: {} },
       { name: 'settings', configMap: { name: agentName(runtime.metadata.name) } },
     ],
   }
+}
+
+/** Programs differ in which case they read. */
+function proxyVariables({ network }: AgentRuntime['spec']): { name: string; value: string }[] {
+  if (!network?.proxy) return []
+  const { url, except = [] } = network.proxy
+  const values = {
+    HTTP_PROXY: url.trim(),
+    HTTPS_PROXY: url.trim(),
+    NO_PROXY: [...NEVER_PROXIED, ...except.map((host) => host.trim())].join(','),
+  }
+  return Object.entries(values).flatMap(([name, value]) => [name, name.toLowerCase()].map((name) => ({ name, value })))
 }
 
 function container({ spec }: AgentRuntime, secretName: string, defaults: PodDefaults): V1Container {
@@ -130,6 +151,7 @@ function container({ spec }: AgentRuntime, secretName: string, defaults: PodDefa
     imagePullPolicy: spec.imagePullPolicy ?? defaults.imagePullPolicy,
     envFrom: spec.envFrom,
     env: [
+      ...proxyVariables(spec).filter(({ name }) => !spec.env?.some((own) => own.name === name)),
       ...(spec.env ?? []),
       { name: 'ARCHIVEBOX_AGENT_KEY', valueFrom: { secretKeyRef: { name: secretName, key: 'key' } } },
       { name: 'ARCHIVEBOX_AGENT_POD_UID', valueFrom: { fieldRef: { fieldPath: 'metadata.uid' } } },

@@ -37,6 +37,7 @@ const bridgeStatus = z.object({
     .optional(),
   uid: z.int().min(1).max(2_147_483_647),
   gid: z.int().min(0).max(2_147_483_647),
+  stateFolderMoved: z.boolean().optional(),
   problem: z.enum(BRIDGE_PROBLEMS).optional(),
 }) satisfies z.ZodType<BridgeStatus>
 

@@ -2,6 +2,7 @@
 import { posix } from 'node:path'
 import type { V1PodSecurityContext, V1Toleration, V1Volume, V1VolumeMount } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
+import { isStateFolderMoved, STATE_FOLDER_SETTING } from '../../lib/state-folder.ts'
 import { expand, isAtOrBelow, mountAt, variable } from '../archivebox-spec.ts'
 import type { ArchiveBoxPod } from './archivebox-pod.ts'
 import { Blocked } from './outcome.ts'
@@ -60,6 +61,10 @@ export function discoverCollection(
     identity: identity(runtime, archivebox, reported),
   }
 }
+
+/** As far as the pod spec shows. The bridge also sees ArchiveBox's stored configuration. */
+export const hasMovedStateFolder = (archivebox: ArchiveBoxPod, dataDir: string): boolean =>
+  isStateFolderMoved(dataDir, variable(archivebox, STATE_FOLDER_SETTING))
 
 export function discoverBaseUrl(archivebox: ArchiveBoxPod): string | undefined {
   const value = variable(archivebox, 'BASE_URL')

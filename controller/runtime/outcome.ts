@@ -19,6 +19,7 @@ export const REASONS = [
   'HostTaken',
   'AgentDisabled',
   'CollectionTaken',
+  'ClaimNotShareable',
   'NameTaken',
   'ObjectRefused',
   'Unschedulable',
@@ -30,6 +31,8 @@ export const REASONS = [
   'OpenCodeConfigInvalid',
   'CollectionUninitialised',
   'CollectionUnwritable',
+  'CaBundleMissing',
+  'Uninstalled',
 ] as const
 export type Reason = (typeof REASONS)[number]
 

@@ -1,6 +1,6 @@
 // Reads an agent pod's status and says what an administrator should do about it.
 import type { V1Pod } from '@kubernetes/client-node'
-import { EXIT_ARCHIVEBOX_GONE, type AgentHealth } from '../../lib/agent-protocol.ts'
+import { EXIT_ARCHIVEBOX_GONE, EXIT_OUT_OF_MEMORY, type AgentHealth } from '../../lib/agent-protocol.ts'
 import type { Stored } from '../../lib/kubernetes/resources.ts'
 import { RESYNC_MS, starting, waiting, type Outcome } from './outcome.ts'
 
@@ -24,8 +24,7 @@ export function diagnoseLive(pod: Stored<V1Pod>, health: AgentHealth | undefined
   if (scheduled?.reason === 'Unschedulable') {
     return waiting(
       'Unschedulable',
-      "The agent's pod must run on ArchiveBox's node, and cannot. Make room there or lower spec.resources; " +
-        `a ReadWriteOncePod claim has to become ReadWriteOnce. The scheduler says: ${scheduled.message ?? ''}`,
+      `The agent's pod must run on ArchiveBox's node, and cannot. Make room there, or lower spec.resources. The scheduler says: ${scheduled.message ?? ''}`,
     )
   }
   const { reason = '', message = '' } = pod.status?.containerStatuses?.[0]?.state?.waiting ?? {}
@@ -46,6 +45,8 @@ export function diagnoseLive(pod: Stored<V1Pod>, health: AgentHealth | undefined
     OpenCodeConfigInvalid:
       "OpenCode refuses its configuration. Correct spec.opencode.config or the files in the collection's " +
       `opencode/config/opencode folder. Its complaint is in: ${logs(pod)}`,
+    CaBundleMissing:
+      'The ConfigMap key in spec.network.caBundle is absent or holds no PEM certificate. Create or correct it.',
     CollectionUninitialised:
       'The volume holds no ArchiveBox collection at that path. Run `archivebox init`, or correct spec.archivebox.dataDir and subPath.',
     CollectionUnwritable:
@@ -57,7 +58,7 @@ export function diagnoseLive(pod: Stored<V1Pod>, health: AgentHealth | undefined
 
 export function diagnoseEnded(pod: Stored<V1Pod>): Outcome {
   const { reason, exitCode } = pod.status?.containerStatuses?.[0]?.state?.terminated ?? {}
-  if (reason === 'OOMKilled') {
+  if (reason === 'OOMKilled' || exitCode === EXIT_OUT_OF_MEMORY) {
     return waiting(
       'OutOfMemory',
       'The agent ran out of memory and will be started again. Raise spec.resources.limits.memory.',

@@ -9,9 +9,10 @@ import { agentObjects } from './agent-objects.ts'
 import { askArchiveBox } from './archivebox-answer.ts'
 import { findArchiveBoxPod, findService } from './archivebox-pod.ts'
 import { applyBridgeCode, applyBridgeService, clearBridgeService, inspectBridge } from './bridge.ts'
-import { discoverBaseUrl, discoverCollection, parseBaseUrl } from './discovery.ts'
+import { assertShareable } from './claims.ts'
+import { discoverBaseUrl, discoverCollection, hasMovedStateFolder, parseBaseUrl } from './discovery.ts'
 import { applyGatewayService } from './gateway-service.ts'
-import { claimHost } from './host-claims.ts'
+import { applyNetworkPolicy } from './network-policy.ts'
 import { Blocked, RESYNC_MS, SOON_MS, waiting, type Outcome } from './outcome.ts'
 import { writeStatus, type Findings } from './status.ts'
 
@@ -50,6 +51,7 @@ async function converge(runtime: AgentRuntime, findings: Findings, cluster: Clus
   const { url } = runtime.spec.archivebox
   if (url) await publish(runtime, parseBaseUrl(url), findings, cluster)
 
+  await applyNetworkPolicy(runtime, service, cluster)
   const pod = await findAgentPod(runtime, cluster)
   const archivebox = await findArchiveBoxPod(runtime, service, pod, cluster)
   if (!url) await publish(runtime, discoverBaseUrl(archivebox), findings, cluster)
@@ -61,6 +63,9 @@ async function converge(runtime: AgentRuntime, findings: Findings, cluster: Clus
 
   const collection = discoverCollection(runtime, archivebox, found)
   found.dataDir = collection.dataDir
+  findings.stateFolderMoved =
+    findings.bridge.status?.stateFolderMoved ?? hasMovedStateFolder(archivebox, collection.dataDir)
+  if (pod?.status?.phase !== 'Running' && !runtime.status?.sleep) await assertShareable(runtime, collection, cluster)
   const answer = await askArchiveBox(service.origin, found.baseUrl, cluster.network)
   if (answer.reachable) found.subdomains = answer.subdomains
   if (runtime.spec.suspend) {
@@ -90,6 +95,6 @@ async function publish(
   cluster: Cluster,
 ): Promise<void> {
   delete archivebox.baseUrl
-  if (baseUrl) await claimHost(runtime, baseUrl, cluster)
+  if (baseUrl) await cluster.hostClaims.claim(runtime, baseUrl)
   archivebox.baseUrl = baseUrl
 }

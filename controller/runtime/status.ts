@@ -7,20 +7,35 @@ import { AGENT_PAGE } from '../../lib/routes.ts'
 import type { Cluster } from '../cluster.ts'
 import { updateConditions, type Observation } from '../conditions.ts'
 import type { BridgeFindings } from './bridge.ts'
+import { recordEvents } from './events.ts'
 import type { Outcome } from './outcome.ts'
 
 /** What a reconcile has learnt so far. `archivebox` starts from what earlier ones did. */
 export interface Findings {
   archivebox: NonNullable<RuntimeStatus['archivebox']>
   bridge?: BridgeFindings
+  stateFolderMoved?: boolean
 }
 
 const NO_URL =
   "ArchiveBox's pod spec has no literal BASE_URL, so only ArchiveBox's own agent page can reach the agent. " +
   'For the fronted way, set spec.archivebox.url to the address at which people open ArchiveBox.'
 
+const STATE_FOLDER_MOVED: Observation = {
+  type: 'StateFolderShared',
+  status: 'False',
+  reason: 'StateFolderMoved',
+  message:
+    "ArchiveBox's OPENCODE_STATE_DIR names another folder than DATA_DIR/opencode, so the agent lacks the stock plugin's " +
+    'sessions and logins, and the adopted way fails. Set spec.suspend, move that folder to DATA_DIR/opencode, unset ' +
+    'OPENCODE_STATE_DIR, and resume.',
+}
+
 /** A condition that the reconcile did not get as far as has the reason why not. */
-function observations({ archivebox, bridge }: Findings, { state, reason, message }: Outcome): Observation[] {
+function observations(
+  { archivebox, bridge, stateFolderMoved }: Findings,
+  { state, reason, message }: Outcome,
+): Observation[] {
   const blocked = { status: 'False', reason, message } as const
   const claimed = {
     status: 'True',
@@ -32,6 +47,7 @@ function observations({ archivebox, bridge }: Findings, { state, reason, message
     { type: 'Ready', ...blocked, status: state === 'Running' || state === 'Sleeping' ? 'True' : 'False' },
     { type: 'BridgeConnected', ...(bridge?.condition ?? blocked) },
     { type: 'Fronted', ...fronted },
+    ...(stateFolderMoved ? [STATE_FOLDER_MOVED] : []),
   ]
 }
 
@@ -65,6 +81,7 @@ export async function writeStatus(
   }
   const written = await cluster.api.patchStatus(AgentRuntimes, runtime, status).catch(ignoring(404, 409, 422))
   if (!written || written === runtime) return
+  await recordEvents(runtime, status.conditions ?? [], cluster)
   const { state, reason, message } = outcome
   cluster.log.info(
     { runtime: keyOf(runtime.metadata), state, reason, bridge: findings.bridge?.condition.reason },

@@ -44,6 +44,7 @@ export function watchRuntimes(cluster: Cluster, enqueue: (runtime: Reference) =>
   })
   cluster.agentPods.onChange(owner)
   cluster.configMaps.onChange(owner)
+  cluster.networkPolicies.onChange(owner)
   cluster.services.onChange((service) => {
     owner(service)
     usersOfService(service.metadata.namespace, service.metadata.name)
@@ -54,9 +55,16 @@ export function watchRuntimes(cluster: Cluster, enqueue: (runtime: Reference) =>
   })
   cluster.operatorKey.onChange(everyRuntime)
   // A released host may be a waiting runtime's now, or its holder's again.
+  let holders = new Set<string>()
   cluster.hosts.onChange(() => {
-    const record = cluster.hosts.list()[0]
-    const holders = new Set(hostClaims(record).map(({ namespace, runtime }) => keyOf({ namespace, name: runtime })))
-    each((runtime) => waitsForHost(runtime) || !holders.has(keyOf(runtime.metadata)))
+    const before = holders
+    holders = new Set(
+      hostClaims(cluster.hosts.list()[0]).map(({ namespace, runtime }) => keyOf({ namespace, name: runtime })),
+    )
+    each(
+      (runtime) =>
+        waitsForHost(runtime) ||
+        (!holders.has(keyOf(runtime.metadata)) && (before.size === 0 || before.has(keyOf(runtime.metadata)))),
+    )
   })
 }

@@ -49,6 +49,8 @@ export class Dispatcher {
       .list(reference.namespace)
       .filter(({ spec }) => spec.runtime === reference.name)
       .sort(byArrival)
+    if (runtimes.get(reference)) this.#records.startCounting(keyOf(reference))
+    else this.#records.stopCounting(keyOf(reference))
     if (tasks.length === 0 && !runtimes.get(reference)?.status?.usage?.sessions.length) return undefined
     // Read afresh: the cache may not show the ledger that the last pass wrote.
     const runtime = await api.get(AgentRuntimes, reference)

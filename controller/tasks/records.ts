@@ -1,6 +1,6 @@
 // Writes tasks' statuses and the ledger, and counts what has been written.
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
-import { isFinal, isPending, type AgentTask, type TaskStatus } from '../../crds/agent-task.ts'
+import { isFinal, isPending, PHASES, type AgentTask, type TaskStatus } from '../../crds/agent-task.ts'
 import { ignoring } from '../../lib/kubernetes/client.ts'
 import { mergePatch } from '../../lib/kubernetes/merge-patch.ts'
 import { AgentRuntimes, AgentTasks, keyOf } from '../../lib/kubernetes/resources.ts'
@@ -22,11 +22,7 @@ export class Records {
   constructor(cluster: Cluster, metrics: Metrics) {
     this.#cluster = cluster
     const ofRuntime = ['runtime'] as const
-    this.#finished = metrics.counter('tasks_finished_total', 'Tasks by how they ended.', [
-      ...ofRuntime,
-      'phase',
-      'reason',
-    ])
+    this.#finished = metrics.counter('tasks_finished_total', 'Tasks by how they ended.', [...ofRuntime, 'phase'])
     this.#queueWait = metrics.seconds(
       'task_queue_wait_seconds',
       "Time from a task's creation to its start.",
@@ -35,6 +31,17 @@ export class Records {
     )
     this.#tokens = metrics.counter('task_tokens_total', 'Tokens that tasks have used.', [...ofRuntime])
     this.#cost = metrics.counter('task_cost_dollars_total', 'What tasks have cost.', [...ofRuntime])
+  }
+
+  /** Prometheus sees no increase in a counter's first value, so each starts at 0 before its runtime has a task. */
+  startCounting(runtime: string): void {
+    for (const counter of [this.#tokens, this.#cost]) counter.inc({ runtime }, 0)
+    for (const phase of PHASES.filter(isFinal)) this.#finished.inc({ runtime, phase }, 0)
+  }
+
+  stopCounting(runtime: string): void {
+    for (const counter of [this.#tokens, this.#cost]) counter.remove({ runtime })
+    for (const phase of PHASES.filter(isFinal)) this.#finished.remove({ runtime, phase })
   }
 
   /** Undefined if the task has changed or gone since it was read: nothing may then be done on the strength of it. */
@@ -53,8 +60,7 @@ export class Records {
     const { phase = 'Pending', reason = '', requestedBy } = status
     if (isPending(task) && phase === 'Running')
       this.#queueWait.observe((Date.now() - new Date(task.metadata.creationTimestamp ?? 0).getTime()) / 1000)
-    if (isFinal(phase))
-      this.#finished.inc({ runtime: keyOf({ ...task.metadata, name: task.spec.runtime }), phase, reason })
+    if (isFinal(phase)) this.#finished.inc({ runtime: keyOf({ ...task.metadata, name: task.spec.runtime }), phase })
     if (phase !== task.status?.phase)
       this.#cluster.log.info({ task: keyOf(task.metadata), phase, reason, requestedBy }, 'a task changed phase')
     return written

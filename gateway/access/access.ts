@@ -5,8 +5,12 @@ import type { Logger } from '../../lib/log.ts'
 import type { Metrics } from '../../lib/metrics.ts'
 import { LOGIN_PAGE } from '../../lib/routes.ts'
 import type { Site } from '../directory.ts'
-import { FORBIDDEN, NOT_FOUND, redirect, UNAVAILABLE, type Refusal } from '../replies.ts'
+import { FORBIDDEN, NOT_FOUND, redirect, TOO_MANY_CHECKS, UNAVAILABLE, type Refusal } from '../replies.ts'
 import type { Caller } from './caller.ts'
+import { ProbeLimit } from './probe-limit.ts'
+
+/** `limited` is the gateway's own answer: ArchiveBox was not asked. */
+export type Decision = Verdict | { answer: 'limited' }
 
 /** Counted from when the probe is sent. */
 export const ANSWER_LIFETIME_MS = 5000
@@ -21,6 +25,7 @@ export class Access {
     maxSize: 8_000_000,
     sizeCalculation: (_, key) => key.length,
   })
+  readonly #limit = new ProbeLimit()
   readonly #network: Dispatcher
   readonly #log: Logger
   readonly #count: (answer: Verdict['answer']) => void
@@ -32,11 +37,14 @@ export class Access {
     this.#count = (answer) => probes.inc({ answer })
   }
 
-  check(site: Site, caller: Caller): Promise<Verdict> {
+  check(site: Site, caller: Caller): Promise<Decision> {
     const key = caller.holder
     const known = this.#answers.get(key)
     if (known) return known
+    const settle = this.#limit.admit(site.uid, key)
+    if (!settle) return Promise.resolve({ answer: 'limited' })
     const answer = this.#ask(site, caller).then((verdict) => {
+      settle(verdict.answer === 'granted')
       if (verdict.answer === 'unknown') {
         this.#log.warn({ runtime: site.name, detail: verdict.detail }, 'ArchiveBox gave no answer to an access check')
         this.#answers.set(key, Promise.resolve(verdict), { ttl: FAILURE_LIFETIME_MS })
@@ -63,7 +71,7 @@ export class Access {
 }
 
 /** What the stock plugin would send for this verdict on this URL. */
-export function refusalFor(verdict: Exclude<Verdict, { answer: 'granted' }>, url: string): Refusal {
+export function refusalFor(verdict: Exclude<Decision, { answer: 'granted' }>, url: string): Refusal {
   switch (verdict.answer) {
     case 'disabled':
       return NOT_FOUND
@@ -73,6 +81,8 @@ export function refusalFor(verdict: Exclude<Verdict, { answer: 'granted' }>, url
       return redirect(verdict.origin + url)
     case 'forbidden':
       return FORBIDDEN
+    case 'limited':
+      return TOO_MANY_CHECKS
     case 'unknown':
       return UNAVAILABLE
   }

@@ -11,7 +11,7 @@ import { askArchiveBox, userIn } from '../access/ask-archivebox.ts'
 import type { Site } from '../directory.ts'
 import { jsonBody } from '../own-requests.ts'
 import type { Parts } from '../parts.ts'
-import { failure, jsonReply, refuse, type Refusal } from '../replies.ts'
+import { failure, jsonReply, refuse, TOO_MANY_CHECKS, type Refusal } from '../replies.ts'
 import { KeyAccess, keyHeader, type KeyVerdict } from './key-access.ts'
 import { submissionIn } from './submission.ts'
 import { NO_SUCH_TASK, NOT_STORED, queueFull, SUSPENDED } from './task-replies.ts'
@@ -27,6 +27,7 @@ const KEY_REFUSALS: Record<Exclude<KeyVerdict, 'granted'>, Refusal> = {
   ),
   forbidden: failure(403, "The agent takes tasks only from active superusers. Use such a user's API key."),
   disabled: failure(409, 'The agent is switched off in this ArchiveBox. Ask its administrator to switch it on.'),
+  limited: failure(TOO_MANY_CHECKS.status, TOO_MANY_CHECKS.text, TOO_MANY_CHECKS.headers),
   unknown: failure(503, 'ArchiveBox is not answering, so the task was not taken. Try again shortly.', {
     'retry-after': '5',
   }),

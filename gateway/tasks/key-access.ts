@@ -8,9 +8,10 @@ import { sha256 } from '../../lib/credentials.ts'
 import { TASKS_API } from '../../lib/routes.ts'
 import { ANSWER_LIFETIME_MS } from '../access/access.ts'
 import { askArchiveBox, publicHost } from '../access/ask-archivebox.ts'
+import { ProbeLimit } from '../access/probe-limit.ts'
 import type { Site } from '../directory.ts'
 
-export type KeyVerdict = 'granted' | 'anonymous' | 'forbidden' | 'disabled' | 'unknown'
+export type KeyVerdict = 'granted' | 'anonymous' | 'forbidden' | 'disabled' | 'unknown' | 'limited'
 
 const REFUSALS: Record<number, KeyVerdict> = { 401: 'anonymous', 403: 'forbidden', 409: 'disabled' }
 const browserSession = z.object({ cookie: z.object({ name: z.string(), value: z.string() }) })
@@ -24,6 +25,7 @@ export class KeyAccess {
     ttlResolution: 0,
     max: 10_000,
   })
+  readonly #limit = new ProbeLimit()
   readonly #network: Dispatcher
 
   constructor(network: Dispatcher) {
@@ -34,9 +36,14 @@ export class KeyAccess {
     const digest = sha256(`${site.uid}\n${site.archivebox}\n${key}`)
     const known = this.#answers.get(digest)
     if (known) return known
+    const settle = this.#limit.admit(site.uid, digest)
+    if (!settle) return Promise.resolve('limited')
     const answer = this.#ask(site, key).catch(() => 'unknown' as const)
     this.#answers.set(digest, answer)
-    void answer.then((verdict) => verdict === 'unknown' && this.#answers.delete(digest))
+    void answer.then((verdict) => {
+      settle(verdict === 'granted')
+      if (verdict === 'unknown') this.#answers.delete(digest)
+    })
     return answer
   }
 

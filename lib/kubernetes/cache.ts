@@ -9,48 +9,69 @@ const OWN_WRITE_MS = 10_000
 
 const versionOf = (object: KubernetesObject | undefined): number => Number(object?.metadata?.resourceVersion ?? 0)
 
+/** Takes from an object what is large and never read. */
+export type Trim<T> = (object: Stored<T>) => void
+
+/** Who wrote which field is half of a small object. */
+const dropFieldOwners: Trim<KubernetesObject> = ({ metadata }) =>
+  metadata.managedFields?.forEach((entry) => delete entry.fieldsV1)
+
 /**
  * A watched copy of some objects. The library's informer stops for good at most errors; this starts it again,
  * and meanwhile keeps answering from what it last saw.
  */
 export class Cache<T extends KubernetesObject> {
-  /** Resolves once the first list has arrived. */
-  readonly synced: Promise<void>
-  readonly #informer: ListWatch<Stored<T>>
+  /** Resolves once the first lists have arrived. */
+  readonly synced: Promise<unknown>
+  readonly #informers: ListWatch<Stored<T>>[] = []
   readonly #ownWrites = new Map<string, Stored<T>>()
-  #retry: NodeJS.Timeout | undefined
-  #stopped = false
+  readonly #stopped = new AbortController()
 
-  constructor(kubernetes: Kubernetes, resource: Resource<T>, selection: Selection, log: Logger) {
-    const listed = Promise.withResolvers<undefined>()
-    this.synced = listed.promise
-    const list = async () => {
-      const result = await kubernetes.list(resource, selection)
-      // The informer stores the items as soon as this returns.
-      setImmediate(listed.resolve, undefined)
-      return result
+  /** It holds what any of the selections picks. */
+  constructor(kubernetes: Kubernetes, resource: Resource<T>, selections: Selection[], log: Logger, trimMore?: Trim<T>) {
+    const trim = (object: Stored<T>) => (dropFieldOwners(object), trimMore?.(object), object)
+    const follow = (selection: Selection) => {
+      const listed = Promise.withResolvers<undefined>()
+      const list = async () => {
+        const result = await kubernetes.list(resource, selection, trim)
+        // The informer stores the items as soon as this returns.
+        setImmediate(listed.resolve, undefined)
+        return result
+      }
+      const path = resourcePath(resource, { namespace: selection.namespace })
+      const informer = new ListWatch(
+        path,
+        new Watch(kubernetes.config),
+        list,
+        false,
+        selection.labelSelector,
+        selection.fieldSelector,
+      )
+      let timer: NodeJS.Timeout | undefined
+      const retry = (error: unknown) => {
+        if (this.#stopped.signal.aborted) return
+        log.warn({ err: error, resource: resource.plural }, 'watch failed; trying again')
+        clearTimeout(timer)
+        timer = setTimeout(start, RETRY_MS)
+      }
+      const start = () => void (this.#stopped.signal.aborted || informer.start().catch(retry))
+      informer.on('error', retry)
+      informer.on('change', (object) => this.#forgetOwnWrite(trim(object)))
+      this.#informers.push(informer)
+      start()
+      return listed.promise
     }
-    const path = resourcePath(resource, { namespace: selection.namespace })
-    const { labelSelector, fieldSelector } = selection
-    this.#informer = new ListWatch(path, new Watch(kubernetes.config), list, false, labelSelector, fieldSelector)
-    const retry = (error: unknown) => {
-      if (this.#stopped) return
-      log.warn({ err: error, resource: resource.plural }, 'watch failed; trying again')
-      clearTimeout(this.#retry)
-      this.#retry = setTimeout(start, RETRY_MS)
-    }
-    const start = () => void this.#informer.start().catch(retry)
-    this.#informer.on('error', retry)
-    this.#informer.on('change', (object) => this.#forgetOwnWrite(object))
-    start()
+    this.synced = Promise.all(selections.map(follow))
   }
 
   get(reference: Reference): Stored<T> | undefined {
-    return this.#ownWrites.get(keyOf(reference)) ?? this.#informer.get(reference.name, reference.namespace)
+    let found = this.#ownWrites.get(keyOf(reference))
+    for (const informer of this.#informers) found ??= informer.get(reference.name, reference.namespace)
+    return found
   }
 
   list(namespace?: string): readonly Stored<T>[] {
-    const watched = this.#informer.list(namespace)
+    const watched = this.#informers.flatMap((informer) => informer.list(namespace))
     const own = [...this.#ownWrites.values()].filter(({ metadata }) => !namespace || metadata.namespace === namespace)
     return own.length === 0
       ? watched
@@ -61,41 +82,38 @@ export class Cache<T extends KubernetesObject> {
   put(object: Stored<T>): void {
     if (versionOf(this.get(object.metadata)) >= versionOf(object)) return
     this.#ownWrites.set(keyOf(object.metadata), object)
-    setTimeout(() => this.#forgetOwnWrite(object), OWN_WRITE_MS).unref()
-  }
-
-  #forgetOwnWrite(upTo: Stored<T>): void {
-    const key = keyOf(upTo.metadata)
-    if (versionOf(this.#ownWrites.get(key)) <= versionOf(upTo)) this.#ownWrites.delete(key)
+    const { namespace, name, resourceVersion } = object.metadata
+    setTimeout(() => this.#forgetOwnWrite({ metadata: { namespace, name, resourceVersion } }), OWN_WRITE_MS).unref()
   }
 
   /** Calls back for every addition, change and deletion, once the cache shows it. */
   onChange(listener: (object: Stored<T>) => void): void {
     // The informer announces a relist's deletions before it has stored the new list.
-    this.#informer.on('change', (object) => queueMicrotask(() => listener(object)))
+    for (const informer of this.#informers) informer.on('change', (object) => queueMicrotask(() => listener(object)))
   }
 
   async stop(): Promise<void> {
-    this.#stopped = true
-    clearTimeout(this.#retry)
-    await this.#informer.stop()
+    this.#stopped.abort()
+    await Promise.all(this.#informers.map((informer) => informer.stop()))
+  }
+
+  #forgetOwnWrite(upTo: KubernetesObject & { metadata: Reference }): void {
+    const key = keyOf(upTo.metadata)
+    if (versionOf(this.#ownWrites.get(key)) <= versionOf(upTo)) this.#ownWrites.delete(key)
   }
 }
-
-/** Selects one object, which RBAC can then grant by name. */
-export const only = ({ namespace, name }: Reference): Selection => ({
-  namespace,
-  fieldSelector: `metadata.name=${name}`,
-})
 
 /** A program's caches, which sync and stop together. */
 export class Caches {
   readonly #kubernetes: Kubernetes
+  readonly #served: string[]
   readonly #log: Logger
   readonly #caches: Pick<Cache<KubernetesObject>, 'synced' | 'stop'>[] = []
 
-  constructor(kubernetes: Kubernetes, log: Logger) {
+  /** With no namespace listed, all are served. */
+  constructor(kubernetes: Kubernetes, served: string[], log: Logger) {
     this.#kubernetes = kubernetes
+    this.#served = served
     this.#log = log
   }
 
@@ -103,13 +121,31 @@ export class Caches {
     return Promise.all(this.#caches.map(({ synced }) => synced))
   }
 
-  watch<T extends KubernetesObject>(resource: Resource<T>, selection: Selection = {}): Cache<T> {
-    const cache = new Cache(this.#kubernetes, resource, selection, this.#log)
-    this.#caches.push(cache)
-    return cache
+  /** In the namespaces that are served, and in `also`. */
+  watch<T extends KubernetesObject>(
+    resource: Resource<T>,
+    { labelSelector, also, trim }: { labelSelector?: string; also?: string; trim?: Trim<T> } = {},
+  ): Cache<T> {
+    const namespaces = this.#served.length > 0 ? new Set([...this.#served, ...(also ? [also] : [])]) : [undefined]
+    return this.#add(
+      resource,
+      [...namespaces].map((namespace) => ({ namespace, labelSelector })),
+      trim,
+    )
+  }
+
+  /** One object, which RBAC can then grant by name. */
+  watchOne<T extends KubernetesObject>(resource: Resource<T>, { namespace, name }: Reference): Cache<T> {
+    return this.#add(resource, [{ namespace, fieldSelector: `metadata.name=${name}` }])
   }
 
   async stop(): Promise<void> {
     await Promise.all(this.#caches.map((cache) => cache.stop()))
+  }
+
+  #add<T extends KubernetesObject>(resource: Resource<T>, selections: Selection[], trim?: Trim<T>): Cache<T> {
+    const cache = new Cache(this.#kubernetes, resource, selections, this.#log, trim)
+    this.#caches.push(cache)
+    return cache
   }
 }

@@ -13,6 +13,7 @@ import {
 } from './resources.ts'
 
 export const FIELD_MANAGER = 'archivebox-agent'
+const PAGE_LENGTH = 100
 const DEADLINE_MS = 10_000
 
 export class ApiError extends Error {
@@ -39,7 +40,7 @@ export interface Selection {
 }
 
 export interface List<T> {
-  metadata: { resourceVersion: string }
+  metadata: { resourceVersion: string; continue?: string }
   items: Stored<T>[]
 }
 
@@ -60,9 +61,11 @@ export class Kubernetes {
     this.#beforeWrite = beforeWrite
   }
 
-  /** The pod's service account, or the kubeconfig outside a cluster. */
-  static fromEnvironment(): Kubernetes {
+  /** The named kubeconfig; else the usual one, or the pod's service account. */
+  static fromEnvironment(kubeconfig: string | undefined): Kubernetes {
     const config = new KubeConfig()
+    // The library reads only the variable as a list of files.
+    if (kubeconfig) process.env.KUBECONFIG = kubeconfig
     config.loadFromDefault()
     return new Kubernetes(config)
   }
@@ -71,8 +74,22 @@ export class Kubernetes {
     return this.#call<Stored<T>>('GET', resourcePath(resource, reference)).catch(ignoring(404))
   }
 
-  list<T>(resource: Resource<T>, { namespace, ...query }: Selection = {}): Promise<List<T>> {
-    return this.#call('GET', resourcePath(resource, { namespace }), { query })
+  /** A page at a time, each made smaller by `trim` before the next is fetched. */
+  async list<T>(
+    resource: Resource<T>,
+    { namespace, ...selectors }: Selection = {},
+    trim = (object: Stored<NoInfer<T>>) => object,
+  ): Promise<List<T>> {
+    const items: Stored<T>[] = []
+    for (let next: string | undefined; ;) {
+      const query = Object.fromEntries(
+        Object.entries({ ...selectors, limit: PAGE_LENGTH, continue: next }).filter(([, value]) => value),
+      )
+      const page = await this.#call<List<T>>('GET', resourcePath(resource, { namespace }), { query })
+      items.push(...page.items.map(trim))
+      next = page.metadata.continue
+      if (!next) return { metadata: page.metadata, items }
+    }
   }
 
   create<T>(resource: Resource<T>, object: Named<NoInfer<T>>): Promise<Stored<T>> {
@@ -123,8 +140,8 @@ export class Kubernetes {
       : object
   }
 
-  /** Deletes this very object, never a successor of the same name. */
-  async delete(resource: Resource<unknown>, { metadata }: Stored<unknown>): Promise<void> {
+  /** With a uid, deletes this very object, and never a successor of the same name. */
+  async delete(resource: Resource<unknown>, { metadata }: Named<unknown>): Promise<void> {
     const body = { preconditions: { uid: metadata.uid } }
     await this.#call('DELETE', resourcePath(resource, metadata), { body }).catch(ignoring(404, 409))
   }

@@ -1,11 +1,14 @@
 import type {
+  CoreV1Event,
   V1ConfigMap,
   V1EndpointSlice,
   V1Lease,
   V1LimitRange,
   V1MutatingWebhookConfiguration,
   V1Namespace,
+  V1NetworkPolicy,
   V1ObjectMeta,
+  V1PersistentVolumeClaim,
   V1Pod,
   V1Secret,
   V1Service,
@@ -43,7 +46,7 @@ export interface Resource<T> {
 }
 
 function resource<T>(apiVersion: string, kind: string): Resource<T> {
-  return { apiVersion, kind, plural: `${kind.toLowerCase()}s` }
+  return { apiVersion, kind, plural: `${kind.toLowerCase().replace(/y$/, 'ie')}s` }
 }
 
 export const AgentRuntimes = resource<AgentRuntime>(API_VERSION, 'AgentRuntime')
@@ -51,12 +54,15 @@ export const AgentSchedules = resource<AgentSchedule>(API_VERSION, 'AgentSchedul
 export const AgentTasks = resource<AgentTask>(API_VERSION, 'AgentTask')
 export const ConfigMaps = resource<V1ConfigMap>('v1', 'ConfigMap')
 export const EndpointSlices = resource<V1EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice')
+export const Events = resource<CoreV1Event>('v1', 'Event')
 export const Leases = resource<V1Lease>('coordination.k8s.io/v1', 'Lease')
 export const LimitRanges = resource<V1LimitRange>('v1', 'LimitRange')
 export const Namespaces = resource<V1Namespace>('v1', 'Namespace')
+export const NetworkPolicies = resource<V1NetworkPolicy>('networking.k8s.io/v1', 'NetworkPolicy')
 export const Pods = resource<V1Pod>('v1', 'Pod')
 export const Secrets = resource<V1Secret>('v1', 'Secret')
 export const Services = resource<V1Service>('v1', 'Service')
+export const VolumeClaims = resource<V1PersistentVolumeClaim>('v1', 'PersistentVolumeClaim')
 export const WebhookConfigurations = resource<V1MutatingWebhookConfiguration>(
   'admissionregistration.k8s.io/v1',
   'MutatingWebhookConfiguration',

@@ -133,7 +133,7 @@ test('a task that needs input does not block the queue, and ends by the answer, 
   await page.getByRole('button', { name: 'Tasks: 1 waiting for you' }).click()
   await page.screenshot({ path: 'test-results/tasks.png' })
   await page.getByRole('article').filter({ hasText: 'Needs input' }).getByRole('link').click()
-  await app.getByText('The high one').click()
+  await app.getByRole('radio', { name: 'High' }).click()
   await app.getByRole('button', { name: 'Submit' }).click()
   expect((await tasks.end(names[0])).result).toContain('High')
 })

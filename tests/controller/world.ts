@@ -52,6 +52,8 @@ export function startController({ bridgeCode = 'first release', onReady, ...chan
       podDefaults,
       leaseSeconds: 15,
       startsPerSecond: 20,
+      watchNamespaces: [],
+      networkPolicy: { enabled: true, privateRanges: [] },
       webhookPort: 0,
       deregistrationMs: 0,
       ...changes,

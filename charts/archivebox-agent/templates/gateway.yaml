@@ -1,4 +1,6 @@
-{{- define "gateway.clusterRules" }}
+{{- define "gateway.clusterRules" }}{{ end }}
+
+{{- define "gateway.servedRules" }}
 - { apiGroups: [agent.archivebox.io], resources: [agentruntimes], verbs: [list, watch] }
 # To wake an agent.
 - { apiGroups: [agent.archivebox.io], resources: [agentruntimes/status], verbs: [patch] }
@@ -13,7 +15,7 @@
 
 {{- $gateway := dict "root" . "component" "gateway" }}
 {{- $env := dict "REQUEST_TIMEOUT_SECONDS" .Values.gateway.requestTimeoutSeconds }}
-{{ include "agent.rbac" (merge (dict "clusterRules" "gateway.clusterRules" "ownRules" "gateway.ownRules") $gateway) }}
+{{ include "agent.rbac" $gateway }}
 ---
 {{ include "agent.deployment" (merge (dict "env" $env "ports" (dict "http" 8080 "adopted" 4096)) $gateway) }}
 ---
@@ -27,3 +29,19 @@ spec:
   ports:
     - { name: http, port: 80, targetPort: http }
     - { name: adopted, port: 4096, targetPort: adopted }
+{{- with .Values.gateway }}
+{{- if .autoscaling.enabled }}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  {{- include "agent.metadata" $gateway | nindent 2 }}
+spec:
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: {{ $.Release.Name }}-gateway }
+  minReplicas: {{ .replicas }}
+  maxReplicas: {{ .autoscaling.maxReplicas }}
+  metrics:
+    - type: Resource
+      resource: { name: cpu, target: { type: AverageValue, averageValue: {{ .autoscaling.targetCpu | quote }} } }
+{{- end }}
+{{- end }}

@@ -20,6 +20,10 @@ webhooks:
       service: { name: {{ .Release.Name }}-webhook, namespace: {{ .Release.Namespace | quote }}, path: /inject, port: 443 }
     objectSelector:
       matchExpressions: [{ key: agent.archivebox.io/runtime, operator: Exists }]
+    {{- with .Values.watchNamespaces }}
+    namespaceSelector:
+      matchExpressions: [{ key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }} }]
+    {{- end }}
     rules:
       - { apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced }
     # ArchiveBox starts whatever becomes of the operator.
