@@ -3,6 +3,15 @@ import { defineConfig } from 'vitest/config'
 const slow = { fileParallelism: false, testTimeout: 180_000, hookTimeout: 300_000 }
 const patient = { poll: { timeout: 30_000, interval: 100 } }
 
+/** Each tier, and the one whose set-up it uses. */
+const SET_UPS = {
+  runtime: 'runtime',
+  controller: 'controller',
+  cluster: 'cluster',
+  scale: 'controller',
+  soak: 'cluster',
+}
+
 export default defineConfig({
   test: {
     projects: [
@@ -14,14 +23,12 @@ export default defineConfig({
           expect: patient,
         },
       },
-      ...['runtime', 'controller', 'cluster'].map((name) => ({
+      ...Object.entries(SET_UPS).map(([name, setUp]) => ({
         test: {
           name,
           include: [`tests/${name}/*.test.ts`],
-          globalSetup: `tests/${name}/setup.ts`,
+          globalSetup: `tests/${setUp}/setup.ts`,
           expect: patient,
-          // Pods and browsers share two cores there. A test that needed its second try is marked in the report.
-          retry: name === 'cluster' ? 1 : 0,
           ...slow,
         },
       })),

@@ -38,7 +38,10 @@ export function diagnoseLive(pod: Stored<V1Pod>, health: AgentHealth | undefined
       `The agent cannot start: ${message}. Create it, or correct spec.env and spec.envFrom.`,
     )
   }
-  if (!health || health === 'Ready' || health === 'Starting') return starting('Starting', 'The agent is starting.')
+  const underWay = starting('Starting', 'The agent is starting.')
+  // Until it runs, every change shows in the pod's status.
+  if (pod.status?.phase !== 'Running') return { ...underWay, againMs: RESYNC_MS }
+  if (!health || health === 'Ready' || health === 'Starting') return underWay
   const uid = pod.spec?.securityContext?.runAsUser ?? ''
   const advice = {
     OpenCodeFailing: `OpenCode keeps stopping or does not answer. See: ${logs(pod)}`,

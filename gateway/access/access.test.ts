@@ -71,3 +71,16 @@ test.each([
   const { port } = await startFakeSite({ proxyLogin: { header: 'x-user', trusted } })
   expect((await send(port, `${MOUNT}/session`, { headers: { host: HOST, 'x-user': 'admin' } })).status).toBe(status)
 })
+
+test('a flood of made-up cookies stops reaching ArchiveBox, and locks out nobody who has passed before', async () => {
+  const site = await startFakeSite()
+  const statusWith = async (cookie) => (await site.call('/session', { headers: { cookie } })).status
+  expect(await statusWith(ADMIN.cookie)).toBe(200)
+  const flood = () =>
+    Promise.all(Array.from({ length: 300 }, () => statusWith(`archivebox_sessionid_1=${Math.random()}`)))
+  expect(new Set(await flood())).toEqual(new Set([302, 429]))
+  expect(site.archivebox.requests.length).toBeLessThan(200)
+  await new Promise((resolve) => setTimeout(resolve, 5000))
+  await flood()
+  expect(await statusWith(ADMIN.cookie)).toBe(200)
+})

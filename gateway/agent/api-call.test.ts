@@ -3,7 +3,8 @@ import { text } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { MOUNT } from '../../lib/routes.ts'
-import { ADMIN, SCRIPT, startFakeSite } from '../../tests/support/fake-site.ts'
+import { ADMIN, HOST, SCRIPT, startFakeSite } from '../../tests/support/fake-site.ts'
+import { MAX_HELD } from './agent-links.ts'
 import { begin } from '../../tests/support/http.ts'
 
 const JSON_TYPE = { 'content-type': 'application/json' }
@@ -178,3 +179,29 @@ test.each(['/global/upgrade', '/global/upgrade/', '/Global//%75pgrade'])(
     expect(pod.requests).toEqual([])
   },
 )
+
+test('a request that meets a pod that is leaving is sent only to its successor, which it wakes', async () => {
+  const site = await startFakeSite()
+  const { agent } = site.directory.sites.get(HOST)
+  site.supervisor.says['x-agent-health'] = 'Leaving'
+  const reply = site.call('/session', { json: {} })
+  await expect.poll(() => site.supervisor.requests.length).toBeGreaterThan(0)
+  await new Promise((resolve) => {
+    site.directory.wake = async () => resolve()
+    site.change({ agent: undefined, state: 'Sleeping', isAsleep: true })
+  })
+  site.supervisor.says['x-agent-health'] = 'Ready'
+  site.change({ agent: { ...agent, authorization: 'Basic next' } })
+  expect([(await reply).status, site.pod.requests.map(({ headers }) => headers.authorization)]).toEqual([
+    200,
+    ['Basic next'],
+  ])
+})
+
+test('past the limit of held requests, the next is refused at once', async () => {
+  const site = await startFakeSite({ agent: undefined, state: 'Starting' })
+  const replies = Array.from({ length: MAX_HELD + 1 }, () => site.call('/session'))
+  expect((await Promise.race(replies)).status).toBe(503)
+  site.change({})
+  expect((await Promise.all(replies)).filter(({ status }) => status === 200)).toHaveLength(MAX_HELD)
+})

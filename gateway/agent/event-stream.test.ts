@@ -2,7 +2,8 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { MOUNT } from '../../lib/routes.ts'
 import { ADMIN, startFakeSite } from '../../tests/support/fake-site.ts'
-import { openEvents } from '../../tests/support/http.ts'
+import { begin, openEvents } from '../../tests/support/http.ts'
+import { MAX_STREAMS } from '../access/open-exchanges.ts'
 import { wholeEvents } from './event-stream.ts'
 
 const STREAM = { 'content-type': 'text/event-stream' }
@@ -27,10 +28,6 @@ test.each(['/event', '/global/event'])(
 )
 
 test.each([
-  [
-    'breaks in the middle of an event',
-    (upstream) => upstream.writeHead(200, STREAM).write('data: {"half', () => upstream.destroy()),
-  ],
   ['is refused', (upstream) => upstream.writeHead(500).end('/data/secret')],
   ['is not a stream', (upstream) => upstream.writeHead(200, { 'content-type': 'text/html' }).end('data: x\n\n')],
   ['never ends its event', (upstream) => upstream.writeHead(200, STREAM).write(Buffer.alloc(65 << 20, 'x'))],
@@ -39,6 +36,42 @@ test.each([
   fail(upstream)
   await expect.poll(() => stream.closed).toBe(true)
   expect(stream.events).toEqual([FAILED])
+})
+
+test('clients share one connection, outlast its loss in the middle of an event, and each get a greeting', async () => {
+  const site = await startFakeSite()
+  const { stream, upstream } = await openStream(site)
+  upstream.writeHead(200, STREAM).write('data: hello\n\ndata: 1\n\n')
+  await expect.poll(() => stream.events).toHaveLength(2)
+  const late = await openEvents(site.port, `${MOUNT}/global/event`, ADMIN)
+  site.pod.handler = (_, response) => response.writeHead(200, STREAM).write('data: again\n\n')
+  upstream.write('data: {"half', () => upstream.destroy())
+  await expect.poll(() => late.events).toEqual([{ data: 'hello' }, { data: 'again' }])
+  expect([stream.events.map(({ data }) => data), site.pod.requests.length]).toEqual([['hello', '1', 'again'], 2])
+})
+
+test('a client that does not read is cut off, and holds up no other', async () => {
+  const site = await startFakeSite()
+  const { stream, upstream } = await openStream(site)
+  const { outgoing, response } = begin(site.port, `${MOUNT}/global/event`, { headers: ADMIN })
+  outgoing.end()
+  const stalled = (await response).on('error', () => {})
+  upstream.writeHead(200, STREAM)
+  for (let count = 1; count <= 30; count++) {
+    upstream.write(`data: ${'x'.repeat(1 << 20)}\n\n`)
+    await expect.poll(() => stream.events.length, { interval: 5 }).toBe(count)
+  }
+  stalled.resume()
+  await expect.poll(() => stalled.destroyed).toBe(true)
+})
+
+test('past its limit of streams a login is refused, until one closes', async () => {
+  const site = await startFakeSite({ agent: undefined, state: 'Sleeping' })
+  const open = () => openEvents(site.port, `${MOUNT}/event`, ADMIN)
+  const streams = await Promise.all(Array.from({ length: MAX_STREAMS.ofLogin }, open))
+  expect((await open()).status).toBe(429)
+  streams[0].close()
+  await expect.poll(async () => (await open()).status).toBe(200)
 })
 
 test('a stream to an agent that is not running sends one error event and closes', async () => {

@@ -32,14 +32,14 @@ test("one collection's session and password open nothing of the other", async ()
   expect([await statusAt('library'), await statusAt('annex')]).toEqual(['200', '401'])
 })
 
-test('when OpenCode is killed, streams fail once and the next request is answered by its successor', async () => {
+test('when OpenCode is killed, streams and the next request go on with its successor', async () => {
   const user = await admin(library)
   const session = await user.newSession()
   const stream = await user.events('/global/event')
   await expect.poll(() => stream.events.length).toBeGreaterThan(0)
   await inAgent(library, 'pkill -9 -x opencode')
-  await expect.poll(() => stream.closed).toBe(true)
-  expect(stream.events.filter(({ event }) => event === 'error')).toHaveLength(1)
+  await expect.poll(() => stream.events.filter(({ data }) => data.includes('server.connected'))).toHaveLength(2)
+  stream.close()
   expect((await user.api(`/session/${session}`)).status).toBe(200)
 })
 

@@ -9,6 +9,7 @@ import { Kubectl } from '../../testbed/kubectl.ts'
 import { step } from '../../testbed/progress.ts'
 import { furnish } from '../../testbed/testbed.ts'
 import { annex, library, PASSWORD, POSTGRES_IMAGE } from './collections.ts'
+import { PROMETHEUS_IMAGE, TRAEFIK_IMAGE } from './neighbours.ts'
 
 async function installIngress(cluster) {
   const { stdout } =
@@ -22,12 +23,19 @@ async function installIngress(cluster) {
 
 /** Fills the cluster, and gives what a test process needs in order to use it. */
 export async function prepare(cluster) {
-  await furnish(cluster, [...Object.values(RELEASES).map(archiveBoxImage), POSTGRES_IMAGE])
-  const [gateway, fixtures, ingress, spare] = await Promise.all(NODE_PORTS.map((port) => forward(cluster.reach(port))))
+  await furnish(cluster, [
+    ...Object.values(RELEASES).map(archiveBoxImage),
+    POSTGRES_IMAGE,
+    TRAEFIK_IMAGE,
+    PROMETHEUS_IMAGE,
+  ])
+  const [gateway, fixtures, ingress, spare, traefik, prometheus] = await Promise.all(
+    NODE_PORTS.map((port) => forward(cluster.reach(port))),
+  )
   const bed = {
     kubeconfig: cluster.kubeconfig,
     onNode: cluster.onNode,
-    ports: { gateway, fixtures, ingress, spare },
+    ports: { gateway, fixtures, ingress, spare, traefik, prometheus },
     samples: {},
   }
   const start = async (collection) => {

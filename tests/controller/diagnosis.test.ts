@@ -107,3 +107,31 @@ test("the supervisor's word becomes the reason", async () => {
     'User 911 cannot write',
   )
 })
+
+test('a ReadWriteOncePod claim gets no pod, and Events tell of the fault and of its end', async () => {
+  const tenant = await newTenant()
+  const claim = (name, mode) => ({
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: { name },
+    spec: { accessModes: [mode], resources: { requests: { storage: '1Gi' } } },
+  })
+  await kubectl.apply(tenant.namespace, claim('library', 'ReadWriteOncePod'), claim('shared', 'ReadWriteOnce'))
+  await Promise.all([tenant.addService(), tenant.addArchiveBoxPod()])
+  await tenant.addRuntime()
+  await tenant.reaches('ClaimNotShareable')
+  expect(await tenant.agentPod()).toBeUndefined()
+  await tenant.patchRuntime({ archivebox: { claimName: 'shared' } })
+  await expect
+    .poll(() => kubectl.run(['describe', 'agentruntime/library', '--namespace', tenant.namespace]))
+    .toMatch(/Warning +ClaimNotShareable .*Use ReadWriteOnce[^]*Normal +Cleared .*ClaimNotShareable/)
+})
+
+test.each([
+  ['/srv/opencode', 'StateFolderMoved'],
+  ['/data/opencode/', undefined],
+])('a stock state folder at %s is reported as %s', async (value, reason) => {
+  const tenant = await servedTenant({}, { container: { env: [{ name: 'OPENCODE_STATE_DIR', value }] } })
+  await tenant.reaches('Starting')
+  expect((await tenant.condition('StateFolderShared'))?.reason).toBe(reason)
+})

@@ -2,6 +2,9 @@ import { globSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { BRIDGE_REASONS } from '../../controller/runtime/bridge-diagnosis.ts'
 import { REASONS } from '../../controller/runtime/outcome.ts'
+import { SCHEDULE_REASONS } from '../../controller/schedule/reconcile.ts'
+import { TASK_REASONS } from '../../controller/tasks/verdicts.ts'
+import { AWAKE_REASONS } from '../../lib/agent-protocol.ts'
 import { kubectl } from './world.ts'
 
 const text = (path) => readFileSync(path, 'utf8')
@@ -16,8 +19,11 @@ test.each(manifests)('the API server takes the manifest in %s', async (_, yaml) 
   expect(await kubectl.run(['apply', '--dry-run=server', '--filename=-'], yaml)).toContain('created')
 })
 
-test('every reason has a row in the troubleshooting page', () => {
-  expect(
-    [...REASONS, ...BRIDGE_REASONS].filter((reason) => !text('docs/troubleshooting.md').includes(`\`${reason}\``)),
-  ).toEqual([])
+test.each([
+  ['troubleshooting', [...REASONS, ...BRIDGE_REASONS]],
+  ['agenttask', Object.keys(TASK_REASONS)],
+  ['agentschedule', Object.keys(SCHEDULE_REASONS)],
+  ['agentruntime', AWAKE_REASONS],
+])('docs/%s.md explains every reason', (page, reasons) => {
+  expect(reasons.filter((reason) => !text(`docs/${page}.md`).includes(`\`${reason}\``))).toEqual([])
 })

@@ -33,7 +33,12 @@ const pods = createServer(({ headers }, response) => {
 }).unref()
 const podsPort = await listen(pods)
 
-export function startController({ bridgeCode = 'first release', onReady, ...changes } = {}) {
+export function startController({
+  bridgeCode = 'first release',
+  onReady,
+  kubeConfig = clientAs('controller').config,
+  ...changes
+} = {}) {
   const stop = new AbortController()
   const network = new Agent({
     connect: (_, callback) => {
@@ -58,7 +63,7 @@ export function startController({ bridgeCode = 'first release', onReady, ...chan
       deregistrationMs: 0,
       ...changes,
     },
-    kubeConfig: clientAs('controller').config,
+    kubeConfig,
     network,
     bridgeCode,
     onReady,

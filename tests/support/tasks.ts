@@ -22,10 +22,10 @@ print(json.dumps(found))`
 }
 
 /** The browser extension, with its key in both headers. */
-export function extension(origin, key, snapshot_id) {
+export function extension(origin, key, snapshot_id, where) {
   const headers = { authorization: `Bearer ${key}`, 'x-archivebox-api-key': key, origin: 'chrome-extension://abc' }
   const request = (path, options = {}) =>
-    visitor(origin).request(path, { ...options, headers: { ...headers, ...options.headers } })
+    visitor(origin, where).request(path, { ...options, headers: { ...headers, ...options.headers } })
   return { request, submit: (task, headers) => request(INTAKE, { json: { snapshot_id, task }, headers }) }
 }
 
