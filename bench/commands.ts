@@ -1,13 +1,14 @@
 /** Timed inside the pod, so that `kubectl exec` is not part of it. */
-export async function commandTime({ shell }, command, times = 5) {
+async function commandTime({ shell }, command, times = 5) {
   const script = `began=$(date +%s%N); for _ in $(seq ${times}); do ${command} >/dev/null || exit; done; echo $(($(date +%s%N) - began))`
   return Number(await shell(script)) / times / 1e6
 }
 
-export const LARGE_OUTPUT = `archivebox manage shell -v0 -c 'import sys; sys.stdout.buffer.write(bytes(100_000_000))' | cat`
+const LARGE_OUTPUT = `archivebox manage shell -v0 -c 'import sys; sys.stdout.buffer.write(bytes(100_000_000))' | cat`
 
 /** All in one paused crawl, which is the worst case: the context counts every one of them. */
-export function addMillionSnapshots({ collection }) {
+function addMillionSnapshots({ collection }) {
+  if (collection.name !== 'library') return
   const code = `
 from django.contrib.auth import get_user_model
 from django.db import connection
@@ -22,3 +23,15 @@ connection.cursor().execute("""
     iif(i %% 4, 'sealed', 'paused'), 0, '1.0.0' FROM n""", [crawl.id.hex])`
   return collection.exec('archivebox', 'manage', 'shell', '-c', code)
 }
+
+export const COMMAND_MEASURES = [
+  { name: 'CLI: `archivebox --version`', unit: 'ms', measure: (side) => commandTime(side, 'archivebox --version', 10) },
+  { name: 'CLI: 100 MB of output', unit: 'ms', measure: (side) => commandTime(side, LARGE_OUTPUT, 2) },
+  { name: 'Context', unit: 'ms', measure: (side) => commandTime(side, side.context) },
+  {
+    name: 'Context, a million snapshots',
+    unit: 'ms',
+    before: addMillionSnapshots,
+    measure: (side) => commandTime(side, side.context, 2),
+  },
+]

@@ -4,7 +4,7 @@ import * as z from 'zod/mini'
 import type { Input } from '../../lib/browser-protocol.ts'
 import { CLOSE } from '../../lib/websockets.ts'
 import { parsePublished } from '../published-file.ts'
-import type { Cdp } from './cdp.ts'
+import type { AttachedTab } from './attached-tab.ts'
 
 const fraction = z.number().check(z.minimum(0), z.maximum(1))
 const position = { x: fraction, y: fraction }
@@ -28,22 +28,15 @@ const input = z.union([
   z.object({ type: z.literal('text'), text: z.string() }),
 ]) satisfies z.ZodMiniType<Input>
 
-type Call = <Result>(method: string, params: object) => Promise<Result>
-
-async function perform(event: Input, call: Call): Promise<unknown> {
-  if (event.type === 'text') return call('Input.insertText', { text: event.text })
+async function perform(event: Input, tab: AttachedTab): Promise<unknown> {
+  if (event.type === 'text') return tab.call('Input.insertText', { text: event.text })
   if ('key' in event) {
     const { keyCode, ...key } = event
-    return call('Input.dispatchKeyEvent', { ...key, windowsVirtualKeyCode: keyCode })
+    return tab.call('Input.dispatchKeyEvent', { ...key, windowsVirtualKeyCode: keyCode })
   }
-  // As in a frame, this includes the scroll bars.
-  const { result } = await call<{ result: { value: [number, number] } }>('Runtime.evaluate', {
-    expression: '[innerWidth, innerHeight]',
-    returnByValue: true,
-  })
-  const [width, height] = result.value
+  const { width, height } = await tab.fitWindow()
   const isHeld = event.type !== 'mouseWheel' && (event.type !== 'mouseMoved' || event.buttons > 0)
-  return call('Input.dispatchMouseEvent', {
+  return tab.call('Input.dispatchMouseEvent', {
     ...event,
     x: event.x * width,
     y: event.y * height,
@@ -52,17 +45,16 @@ async function perform(event: Input, call: Call): Promise<unknown> {
 }
 
 /** Takes the inputs in order. The socket is not read while one is under way. */
-export function control(socket: WebSocket, cdp: Cdp, sessionId: string): void {
-  const call: Call = (method, params) => cdp.call(method, params, sessionId)
+export function control(socket: WebSocket, tab: AttachedTab): void {
   let last: Promise<unknown> = Promise.resolve()
   socket.on('message', (data: Buffer) => {
     const event = input.safeParse(parsePublished(data)).data
     if (!event) return socket.close(CLOSE.policy, 'That is not an input.')
     socket.pause()
     // One that falls into a navigation is lost, as it would be in any browser.
-    const turn = (last = last.then(() => perform(event, call)).catch(() => undefined))
+    const turn = (last = last.then(() => perform(event, tab)).catch(() => undefined))
     void turn.then(() => turn === last && socket.resume())
   })
-  socket.once('close', () => void last.then(() => cdp.socket.close()))
-  cdp.socket.once('close', () => socket.close(CLOSE.failure))
+  socket.once('close', () => void last.then(() => tab.cdp.socket.close()))
+  tab.cdp.socket.once('close', () => socket.close(CLOSE.failure))
 }

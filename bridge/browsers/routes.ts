@@ -17,6 +17,7 @@ import { CLOSE } from '../../lib/websockets.ts'
 import { versionOf } from '../archivebox-server.ts'
 import { Refusal } from '../refusal.ts'
 import type { Routes } from '../routes.ts'
+import { AttachedTab } from './attached-tab.ts'
 import { Cdp, dialChrome } from './cdp.ts'
 import { choose, type Choice } from './choose.ts'
 import { control } from './control.ts'
@@ -86,6 +87,12 @@ export function browserRoutes(inventory: Inventory): Routes {
         async open(selector) {
           const choice = await chosen(selector)
           const targetId = tabOf(choice)
+          // A preview goes ahead whatever comes of this. A capture's window is never touched.
+          if (basePersonaOf(choice.browser)) {
+            AttachedTab.open(choice.browser, targetId)
+              .then((tab) => tab.fitWindow().finally(() => tab.cdp.socket.close()))
+              .catch(() => undefined)
+          }
           return (socket) => {
             const lines = new NewestFrame((line, done) => socket.send(line, done))
             const leave = previews.watch(choice.published, targetId, {
@@ -103,14 +110,9 @@ export function browserRoutes(inventory: Inventory): Routes {
         async open(selector, abandoned) {
           const choice = await chosen(selector)
           assertPersona(choice)
-          const targetId = tabOf(choice)
-          const cdp = new Cdp(await dialChrome(choice.browser))
-          void abandoned.then(() => cdp.socket.terminate())
-          const { sessionId } = await cdp.call<{ sessionId: string }>('Target.attachToTarget', {
-            targetId,
-            flatten: true,
-          })
-          return (socket) => control(socket, cdp, sessionId)
+          const tab = await AttachedTab.open(choice.browser, tabOf(choice))
+          void abandoned.then(() => tab.cdp.socket.terminate())
+          return (socket) => control(socket, tab)
         },
       },
 

@@ -77,7 +77,7 @@ export class EventFeed {
       }
       try {
         await this.#read(link)
-        return
+        if (!heartbeat) return
       } catch (error) {
         if (!isOver() && (error instanceof BadReply || !heartbeat)) throw error
       }

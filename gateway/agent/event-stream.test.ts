@@ -22,8 +22,7 @@ test.each(['/event', '/global/event'])(
     upstream.writeHead(200, STREAM).write('data: 1\n\n')
     await expect.poll(() => stream.events).toEqual([{ data: '1' }])
     upstream.end('data: 2\n\n')
-    await expect.poll(() => stream.closed).toBe(true)
-    expect(stream.events).toEqual([{ data: '1' }, { data: '2' }])
+    await expect.poll(() => stream.events).toEqual([{ data: '1' }, { data: '2' }])
   },
 )
 
@@ -36,6 +35,12 @@ test.each([
   fail(upstream)
   await expect.poll(() => stream.closed).toBe(true)
   expect(stream.events).toEqual([FAILED])
+})
+
+test('a stream that may replay ends with its connection', async () => {
+  const { stream, upstream } = await openStream(await startFakeSite(), '/api/session/ses_1/event')
+  upstream.writeHead(200, STREAM).end('data: 1\n\n')
+  await expect.poll(() => [stream.closed, stream.events]).toEqual([true, [{ data: '1' }]])
 })
 
 test('clients share one connection, outlast its loss in the middle of an event, and each get a greeting', async () => {

@@ -191,6 +191,15 @@ test('with the chart uninstalled, ArchiveBox stays Ready, serves no OpenCode of 
   const before = await pod()
   await kubectl.helm(['uninstall', RELEASE, '--namespace', RELEASE, '--wait'])
   await expect.poll(() => operator('get', 'pods', '--output=name')).toBe('')
+  const made = [
+    'get',
+    'pods,services,configmaps,networkpolicies',
+    '-A',
+    '--selector=agent.archivebox.io/owner',
+    '--output=name',
+  ]
+  await expect.poll(() => kubectl.run(made)).toBe('')
+  expect(await here('get', 'agentruntime')).toContain('Uninstalled')
   const user = await archivebox.direct().logIn(PASSWORD)
   expect((await user.api('/session')).status).toBe(503)
   expect((await processesIn(archivebox)).filter((line) => /opencode\S* serve/.test(line))).toEqual([])

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { openSocket } from '../support/http.ts'
 import { visitor } from '../support/visitor.ts'
 import { admin, annex, bed, inAgent, kubectl, library } from './bed.ts'
@@ -252,7 +252,7 @@ describe('the agent', () => {
 })
 
 test('a login made by taking over is sent by a resumed crawl, which loses no URL', { timeout: 400_000 }, async () => {
-  const pages = ['slow', 'b', 'c'].map((name) => `${name}-${run}-${Date.now()}`)
+  const pages = [1, 2, 3].map((number) => `members-${run}-${number}`)
   const added = await inAgent(
     library,
     `archivebox add --bg --plugins=chrome,title --persona ${work} ${pages.map(pageUrl).join(' ')} 2>&1`,
@@ -273,6 +273,11 @@ test('a login made by taking over is sent by a resumed crawl, which loses no URL
   })
   expect(await takeOver({ query: `id=${capture.id}&target=${source.target_id}` })).toEqual({ refused: 409 })
   expect((await user.request(`${ROUTES}/save`, { json: { id: capture.id } })).status).toBe(409)
+  const { page, panel, picture, tab } = await openPanel()
+  await tab('members').first().click()
+  await panel.getByRole('link', { name: `Crawl ${crawl.crawl_id.slice(-8)}` }).waitFor()
+  await panel.getByRole('link', { name: 'Snapshot' }).waitFor()
+  expect(await panel.getByRole('button', { name: 'Take over' }).count()).toBe(0)
   await harness(
     `--crawl ${crawl.crawl_id}`,
     `cdp("Network.setCookie", name="fork", value="kept", url="${pageUrl('any')}")`,
@@ -283,13 +288,24 @@ test('a login made by taking over is sent by a resumed crawl, which loses no URL
 
   const target_id = (await inAgent(library, example('persona open', { url: pageUrl('login') }))).split('\n').at(-1)
   await inAgent(library, example('--target "$target_id"', { target_id }))
-  const { page, panel, picture } = await openPanel()
+  await panel.getByRole('tab', { name: 'login', selected: true }).waitFor()
   await picture()
   await panel.getByRole('button', { name: 'Take over' }).click()
   const surface = panel.getByRole('textbox')
   await surface.waitFor()
-  const { x, y, width, height } = await surface.boundingBox()
-  await page.mouse.click(x + width * 0.3, y + height * 0.3)
+  // The field is aimed at where the picture shows it.
+  const findField = (image) => {
+    const [width, height] = [100, 200]
+    const canvas = new OffscreenCanvas(width, height).getContext('2d')
+    canvas.drawImage(image, 0, 0, width, height)
+    const { data } = canvas.getImageData(0, 0, width, height)
+    const blue = [...Array(width * height).keys()].filter((at) => data[at * 4] < 60 && data[at * 4 + 2] > 200)
+    const at = blue[blue.length >> 1]
+    return (
+      at && { x: ((at % width) + 0.5) * (image.clientWidth / width), y: (at / width) * (image.clientHeight / height) }
+    )
+  }
+  await surface.click({ position: await vi.waitUntil(() => panel.locator('img').evaluate(findField), 15_000) })
   await page.mouse.wheel(0, 300)
   await expect.poll(() => harness('--current', 'print(js("scrollY"))')).toBe('300')
   await page.keyboard.type('wrong')
@@ -315,7 +331,7 @@ test('a login made by taking over is sent by a resumed crawl, which loses no URL
         pages.includes(name) && cookies.includes('member=Tide%23pasted') && cookies.includes('fork=kept'),
     )
   await expect
-    .poll(async () => (await sent()).map(([name]) => name).sort(), { timeout: 200_000, interval: 1000 })
+    .poll(async () => (await sent()).map(([name]) => name).sort(), { timeout: 90_000, interval: 1000 })
     .toEqual(pages.toSorted())
   const logs = await Promise.all([
     kubectl.run(['logs', '-n', 'archivebox-agent', '-l', 'app.kubernetes.io/component=gateway', '--tail=-1']),

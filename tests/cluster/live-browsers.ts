@@ -1,7 +1,8 @@
 // Real Chromes on the server, driven as the agent drives them.
 import { vi } from 'vitest'
 import { FIXTURES_ORIGIN } from '../../testbed/fixtures.ts'
-import { begin, send } from '../support/http.ts'
+import { send } from '../support/http.ts'
+import { watchPreview } from '../support/preview.ts'
 import { bed, inAgent, library } from './bed.ts'
 
 export const pageUrl = (name) => `${FIXTURES_ORIGIN}/${name}.html`
@@ -37,24 +38,4 @@ export const liveFiles = async (folder) =>
     .split('\n')
     .filter(Boolean)
 
-export async function watch(user, { query }) {
-  const { outgoing, response } = begin(bed.ports.gateway, `/admin/agent/browser/stream?${query}`, {
-    headers: user.headers(),
-  })
-  outgoing.end()
-  const incoming = await response
-  const viewer = {
-    incoming,
-    lines: [],
-    leave: () => outgoing.destroy(),
-    frames: () => viewer.lines.filter(({ type }) => type === 'frame'),
-  }
-  let rest = ''
-  incoming.on('error', () => {}).setEncoding('utf8')
-  incoming.on('data', (text) => {
-    const lines = (rest + text).split('\n')
-    rest = lines.pop()
-    if (incoming.statusCode === 200) viewer.lines.push(...lines.map((line) => JSON.parse(line)))
-  })
-  return viewer
-}
+export const watch = (user, { query }) => watchPreview(bed.ports.gateway, user, query)

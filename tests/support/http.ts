@@ -8,9 +8,12 @@ import { WebSocket } from 'ws'
 
 const SELF_SIGNED = { rejectUnauthorized: false }
 
+/** A port alone is on loopback. */
+const addressOf = (port) => (typeof port === 'number' ? { host: '127.0.0.1', port } : port)
+
 /** Starts a request exactly as given: no path is normalised and no header is added. */
 export function begin(port, path, { method = 'GET', headers = {}, tls = false } = {}) {
-  const options = { host: '127.0.0.1', port, path, method, headers, agent: false }
+  const options = { ...addressOf(port), path, method, headers, agent: false }
   const outgoing = tls ? secureRequest({ ...options, ...SELF_SIGNED }) : request(options)
   const response = once(outgoing, 'response').then(([incoming]) => incoming)
   return { outgoing, response }
@@ -51,10 +54,14 @@ export async function openEvents(port, path, headers, { tls } = {}) {
 
 /** Resolves to the open socket, or to `{ refused: status }`. */
 export function openSocket(port, path, headers, { protocols = [], tls } = {}) {
-  const socket = new WebSocket(`${tls ? 'wss' : 'ws'}://127.0.0.1:${port}${path}`, protocols, {
-    headers,
-    ...SELF_SIGNED,
-  })
+  const socket = new WebSocket(
+    `${tls ? 'wss' : 'ws'}://${addressOf(port).host}:${addressOf(port).port}${path}`,
+    protocols,
+    {
+      headers,
+      ...SELF_SIGNED,
+    },
+  )
   const messages = []
   socket.on('message', (data, binary) => messages.push(binary ? data : data.toString()))
   const closed = new Promise((resolve) =>

@@ -5,11 +5,17 @@ import { openEvents, openSocket, send } from './http.ts'
 /** Someone with a cookie jar who visits `origin`. The connection goes to its port on loopback, or to `port`. */
 export function visitor(
   origin,
-  { port = Number(new URL(origin).port), tls = origin.startsWith('https'), cookies = new Map() } = {},
+  {
+    port = Number(new URL(origin).port),
+    tls = origin.startsWith('https'),
+    cookies = new Map(),
+    mount = MOUNT,
+    always,
+  } = {},
 ) {
   const headers = (more) => {
     const cookie = [...cookies].map(([name, value]) => `${name}=${value}`).join('; ')
-    const all = { host: new URL(origin).host, origin, cookie, ...more }
+    const all = { host: new URL(origin).host, origin, cookie, ...always, ...more }
     return Object.fromEntries(Object.entries(all).filter(([, value]) => value))
   }
   async function request(path, options = {}) {
@@ -22,7 +28,7 @@ export function visitor(
     const body = new URLSearchParams({ ...fields, csrfmiddlewaretoken: token }).toString()
     return request(path, { body, headers: { 'content-type': 'application/x-www-form-urlencoded' } })
   }
-  const api = (path, options) => request(MOUNT + path, options)
+  const api = (path, options) => request(mount + path, options)
   const self = {
     cookies,
     headers,
@@ -30,8 +36,8 @@ export function visitor(
     post,
     api,
     ...conversation(api),
-    events: (path, more) => openEvents(port, MOUNT + path, headers(more), { tls }),
-    socket: (path, more) => openSocket(port, MOUNT + path, headers(more), { tls }),
+    events: (path, more) => openEvents(port, mount + path, headers(more), { tls }),
+    socket: (path, more) => openSocket(port, mount + path, headers(more), { tls }),
     async terminal() {
       return self.socket(`/pty/${(await api('/pty', { json: {} })).json().id}/connect`)
     },

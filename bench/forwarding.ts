@@ -1,0 +1,94 @@
+import { once } from 'node:events'
+import { setTimeout } from 'node:timers/promises'
+import { AGENT_PAGE } from '../lib/routes.ts'
+import { launchBrowser, openCodeIn } from '../testbed/browser.ts'
+import { begin } from '../tests/support/http.ts'
+import { WITH_DIRECT } from './sides.ts'
+import { medianOf, quantile, requestsPerSecond, timed, wallClock } from './timing.ts'
+
+async function entryScript(side) {
+  const path = /type="module"[^>]* src="([^"]+)"/.exec((await side.user.api('/')).text)[1]
+  return requestsPerSecond(side, path, 16)
+}
+
+async function terminalEcho({ user }) {
+  const { socket } = await user.terminal()
+  await setTimeout(1000)
+  const began = performance.now()
+  for (let key = 0; key < 50; key++) {
+    socket.send('x')
+    await once(socket, 'message')
+  }
+  socket.send('\x03exit\r')
+  return (performance.now() - began) / 50
+}
+
+async function firstVisit({ user, origin }) {
+  await user.ask('run echo ready-$((1+1))')
+  const browser = await launchBrowser()
+  const page = await browser.newPage()
+  await page.context().addCookies([...user.cookies].map(([name, value]) => ({ name, value, url: origin })))
+  await page.addInitScript(() => localStorage.setItem('archivebox.opencode.agentWelcomeDismissed.v1', '1'))
+  const devTools = await page.context().newCDPSession(page)
+  await devTools.send('Network.enable')
+  await devTools.send('Network.emulateNetworkConditions', {
+    offline: false,
+    latency: 30,
+    downloadThroughput: 1.25e6,
+    uploadThroughput: 1.25e6,
+  })
+  const began = performance.now()
+  await page.goto(origin + AGENT_PAGE, { waitUntil: 'commit' })
+  // Polled by hand, since the locators' own waits back off to half a second.
+  while ((await openCodeIn(page).getByText('ready-2').count()) === 0) await setTimeout(20)
+  const elapsed = performance.now() - began
+  await browser.close()
+  return elapsed
+}
+
+/** From the model's writing of a token to its arrival on each stream. */
+async function tokenDelay({ user, port, mount }) {
+  const delays = []
+  const open = async () => {
+    const { outgoing, response } = begin(port, `${mount}/global/event`, { headers: user.headers() })
+    outgoing.end()
+    const stream = (await response).on('error', () => {})
+    stream.on('data', (chunk) => {
+      for (const [, time] of chunk.toString().matchAll(/"delta":"([\d.]+) "/g)) delays.push(wallClock() - time)
+    })
+    await once(stream, 'data')
+    return outgoing
+  }
+  const streams = []
+  while (streams.length < 200) streams.push(await open())
+  await user.ask('clock 80')
+  await setTimeout(500)
+  for (const stream of streams) stream.destroy()
+  if (delays.length !== 200 * 80) throw new Error(`${delays.length} tokens arrived.`)
+  return quantile(delays, 0.9)
+}
+
+const statusRate = (side, connections) => requestsPerSecond(side, `${side.mount}/session/status`, connections)
+const snapshotList = ({ user }) => medianOf(40, () => timed(() => user.request('/admin/core/snapshot/')))
+
+async function pagesUnderLoad(side) {
+  const quiet = await snapshotList(side.own)
+  const replies = []
+  const timer = setInterval(() => replies.push(...[1, 2].map(() => timed(() => side.user.api('/session/status')))), 10)
+  const loaded = await snapshotList(side.own)
+  clearInterval(timer)
+  await Promise.all(replies)
+  return { ', quiet': quiet, ', beside 200 agent requests a second': loaded }
+}
+
+export const FORWARDING_MEASURES = [
+  { name: 'API requests, 16 connections', unit: 'req/s', ...WITH_DIRECT, measure: (side) => statusRate(side, 16) },
+  { name: 'One API request', unit: 'ms', ...WITH_DIRECT, measure: async (side) => 1000 / (await statusRate(side, 1)) },
+  { name: 'Entry script, 16 connections', unit: 'req/s', measure: entryScript },
+  { name: 'First visit to a readable session', unit: 'ms', measure: firstVisit },
+  { name: 'Model token to client, p90, 200 streams', unit: 'ms', ...WITH_DIRECT, measure: tokenDelay },
+  { name: 'Terminal echo', unit: 'ms', ...WITH_DIRECT, measure: terminalEcho },
+  { name: "ArchiveBox's snapshot list", unit: 'ms', measure: pagesUnderLoad },
+  { name: 'The same list through the front door', unit: 'ms', measure: snapshotList },
+  { name: 'Adopted way: API requests', unit: 'req/s', measure: (side) => statusRate(side.own, 16) },
+]
