@@ -1,14 +1,9 @@
-// Starts the cluster, and then runs the measures on its node, where no relay of the test bed's lies in between.
-import { readFile } from 'node:fs/promises'
+// Runs the measures on the cluster's node, where no relay of the test bed's lies in between.
 import { dirname, join } from 'node:path'
 import { execa } from 'execa'
-import { startCluster } from '../testbed/cluster.ts'
-import { step } from '../testbed/progress.ts'
-import { prepare } from '../tests/cluster/setup.ts'
+import { withBed } from '../tests/cluster/setup.ts'
 
-const cluster = process.env.TESTBED ? undefined : await step('Starting a private cluster', startCluster)
-try {
-  const bed = cluster ? await prepare(cluster) : JSON.parse(await readFile(process.env.TESTBED, 'utf8'))
+await withBed(async (bed) => {
   const inside = { ...bed, kubeconfig: join(dirname(bed.kubeconfig), 'kubeconfig'), onNode: ['env'] }
   const [program, ...args] = [
     ...bed.onNode,
@@ -18,6 +13,4 @@ try {
     ...process.argv.slice(2),
   ]
   process.exitCode = (await execa(program, args, { stdio: 'inherit', reject: false })).exitCode
-} finally {
-  await cluster?.stop()
-}
+})

@@ -58,6 +58,18 @@ need_helm() { need_conda clients kubernetes-client=1.34 kubernetes-helm; }
 need_control_plane() { need_conda control-plane kubernetes-server=1.34 etcd; }
 need_browser() { need_system chromium=chromium; }
 
+# conda-forge's Prometheus has none. Debian's is unpacked and not installed, which would start a server.
+need_promtool() {
+  local folder=$cache/tools/promtool
+  export PATH=$PATH:$folder/usr/bin
+  command -v promtool >/dev/null && return
+  step "Unpacking promtool into $folder"
+  mkdir -p "$folder"
+  [ "$(id -u)" != 0 ] || quietly apt-get update || true
+  (cd "$folder" && quietly apt-get download prometheus && dpkg --extract prometheus_*.deb . && rm prometheus_*.deb)
+  command -v promtool >/dev/null || fail "promtool is needed. Install it from Prometheus and run this again."
+}
+
 # Chooses how testbed/cluster.ts gets its cluster: k3s where a Docker engine answers, else onenode.
 need_cluster() {
   if docker info >/dev/null 2>&1; then

@@ -80,7 +80,7 @@ test('a flood of made-up cookies stops reaching ArchiveBox, and locks out nobody
     Promise.all(Array.from({ length: 300 }, () => statusWith(`archivebox_sessionid_1=${Math.random()}`)))
   expect(new Set(await flood())).toEqual(new Set([302, 429]))
   expect(site.archivebox.requests.length).toBeLessThan(200)
-  await new Promise((resolve) => setTimeout(resolve, 5000))
+  await setTimeout(ANSWER_LIFETIME_MS)
   await flood()
   expect(await statusWith(ADMIN.cookie)).toBe(200)
 })

@@ -51,14 +51,25 @@ export async function prepare(cluster) {
   return bed
 }
 
-export default async function setup(project) {
-  if (process.env.TESTBED) return project.provide('bed', JSON.parse(await readFile(process.env.TESTBED, 'utf8')))
+/** The bed that scripts/testbed holds open, or else a new one. */
+async function openBed() {
+  if (process.env.TESTBED) return { bed: JSON.parse(await readFile(process.env.TESTBED, 'utf8')), close: () => {} }
   const cluster = await step('Starting a private cluster', startCluster)
   try {
-    project.provide('bed', await prepare(cluster))
+    return { bed: await prepare(cluster), close: () => cluster.stop() }
   } catch (error) {
     await cluster.stop()
     throw error
   }
-  return () => cluster.stop()
+}
+
+export async function withBed(use) {
+  const { bed, close } = await openBed()
+  await use(bed).finally(close)
+}
+
+export default async function setup(project) {
+  const { bed, close } = await openBed()
+  project.provide('bed', bed)
+  return close
 }

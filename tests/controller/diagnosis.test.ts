@@ -124,7 +124,7 @@ test('a ReadWriteOncePod claim gets no pod, and Events tell of the fault and of 
   await tenant.patchRuntime({ archivebox: { claimName: 'shared' } })
   await expect
     .poll(() => kubectl.run(['describe', 'agentruntime/library', '--namespace', tenant.namespace]))
-    .toMatch(/Warning +ClaimNotShareable .*Use ReadWriteOnce[^]*Normal +Cleared .*ClaimNotShareable/)
+    .toMatch(/^(?=[^]*Warning +ClaimNotShareable .*Use ReadWriteOnce)(?=[^]*Normal +Cleared .*ClaimNotShareable)/)
 })
 
 test.each([

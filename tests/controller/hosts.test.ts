@@ -63,7 +63,11 @@ test('within a namespace the holder keeps its host until it goes', async () => {
 })
 
 test("the gateway routes by the claim, whatever a rival's status says", async () => {
-  const directory = new ClusterDirectory(clientAs('gateway'), { namespace: RELEASE, release: RELEASE }, log)
+  const directory = new ClusterDirectory(
+    clientAs('gateway'),
+    { namespace: RELEASE, release: RELEASE, watchNamespaces: [] },
+    log,
+  )
   onTestFinished(() => directory.stop())
   const first = await servedTenant()
   const site = () => directory.sites.get(first.host)

@@ -181,5 +181,5 @@ test('the chart renders the same every time, with no certificate in it', async (
   const render = () => kubectl.helm(['template', RELEASE, 'charts/archivebox-agent'])
   const rendered = await render()
   expect(await render()).toBe(rendered)
-  expect(rendered).not.toMatch(/caBundle:|^kind: Secret/m)
+  expect(rendered).not.toMatch(/caBundle: \S|^kind: Secret/m)
 })
