@@ -52,7 +52,7 @@ export function createAdoptedPort(parts: Parts): Server {
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<string> {
     // For anyone and whatever the agent's state: on any other answer, ArchiveBox starts an OpenCode of its own.
     if (targetOf(request.url ?? '')?.path === HEALTH_PATH) {
-      refuse(response, mount.health)
+      refuse(response, mount.health(HEALTH_PATH))
       return 'health'
     }
     const visit = admit(request)

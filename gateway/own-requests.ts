@@ -17,10 +17,14 @@ export interface Admission {
 
 export type AdmissionOf = (request: FastifyRequest) => Admission
 
-/** Whatever its Content-Type, with or without a byte order mark. Undefined if it is not JSON in UTF-8. */
+/** PowerShell and Notepad write these. */
+const ENCODING_BY_MARK: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
+
+/** Whatever its Content-Type, with or without a byte order mark. Undefined if it is not JSON. */
 export function jsonBody({ body }: FastifyRequest): unknown {
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body as Buffer))
+    const bytes = body as Buffer
+    return JSON.parse(new TextDecoder(ENCODING_BY_MARK[bytes.toString('hex', 0, 2)], { fatal: true }).decode(bytes))
   } catch {
     return undefined
   }

@@ -10,7 +10,10 @@ test('it never leaves while a lease that it granted runs, however old its view o
     let [now, promisedUntil] = [0, -1]
     for (const { wait, lease, age } of steps) {
       now += wait
-      if (lease) (agent.lease('RecentUse', now), (promisedUntil = now + LEASE_MS))
+      if (lease) {
+        agent.lease('RecentUse', now)
+        promisedUntil = now + LEASE_MS
+      }
       if (agent.observe([], now - age)) return void expect(now).toBeGreaterThanOrEqual(promisedUntil)
     }
   })

@@ -198,6 +198,9 @@ for name, fields in json.loads(os.environ['USERS']).items():
   async agentReady(): Promise<void> {
     if (this.#options.labelled) await this.#waitFor('BridgeConnected')
     await this.#waitFor('Ready')
+    // Ready also holds while it sleeps, or is about to be replaced.
+    const reason = '--for=jsonpath={.status.conditions[0].reason}=AgentRunning'
+    await this.#kubectl.run(['wait', '--namespace', this.name, `agentruntime/${this.name}`, reason, '--timeout=150s'])
   }
 
   async #waitFor(condition: string): Promise<void> {

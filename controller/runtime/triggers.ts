@@ -34,6 +34,7 @@ export function watchRuntimes(cluster: Cluster, enqueue: (runtime: Reference) =>
         now.metadata.generation,
         now.metadata.annotations,
         now.status?.sleep,
+        now.status?.state === 'Sleeping',
         !now.status,
       ])
     if (summary && seen.get(keyOf(metadata)) === summary) return

@@ -111,7 +111,7 @@ export class Dispatcher {
     queue: AgentTask[],
   ): Promise<void> {
     const report = (error: unknown) =>
-      void this.#cluster.log.warn(
+      this.#cluster.log.warn(
         { runtime: keyOf(runtime.metadata), cause: messageOf(error).slice(0, 500) },
         'a step of a task failed; trying again',
       )

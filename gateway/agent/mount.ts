@@ -24,6 +24,8 @@ const PINNED: Refusal = { status: 403, text: 'OpenCode is upgraded with the runt
 const STOP = /^(?:POST (?:\/api)?\/session\/(\w+)\/(?:abort|interrupt)|DELETE \/session\/(\w+))\/?$/
 
 export const HEALTH_PATH = '/global/health'
+/** The second generation's, which states no version. */
+const API_HEALTH_PATH = '/api/health'
 
 /** A request that has been admitted. */
 export interface Visit extends Target {
@@ -57,8 +59,11 @@ export class Mount {
     this.#options = options
   }
 
-  get health(): Refusal {
-    return jsonReply(200, { healthy: true, version: this.#options.files.openCodeVersion })
+  health(path: string): Refusal {
+    return jsonReply(200, {
+      healthy: true,
+      ...(path === HEALTH_PATH && { version: this.#options.files.openCodeVersion }),
+    })
   }
 
   async serve(visit: Visit, response: ServerResponse): Promise<RouteClass> {
@@ -67,7 +72,7 @@ export class Mount {
     if (kind === 'ui') await this.#serveUi(visit, response)
     // An open page polls this for ever, which must not keep the agent awake.
     else if (kind === 'health')
-      refuse(response, state === 'Waiting' || state === 'Suspended' ? UNAVAILABLE : this.health)
+      refuse(response, state === 'Waiting' || state === 'Suspended' ? UNAVAILABLE : this.health(visit.path))
     else if (kind === 'events') this.#serveEvents(visit, response)
     else if (SELF_UPGRADE.test(visit.path)) refuse(response, PINNED)
     else await this.#forward(kind, visit, response)
@@ -89,7 +94,7 @@ export class Mount {
 
   #classify({ request: { method }, path }: Visit): RouteClass {
     if (method !== 'GET' && method !== 'HEAD') return 'api'
-    if (path === HEALTH_PATH) return 'health'
+    if (path === HEALTH_PATH || path === API_HEALTH_PATH) return 'health'
     if (!this.#options.files.isOpenCodeApi(path)) return ENTRY.test(path) ? 'entry' : 'ui'
     return method === 'GET' && path.endsWith('/event') ? 'events' : 'api'
   }

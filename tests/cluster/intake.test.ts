@@ -107,7 +107,10 @@ describe('beyond the happy path', () => {
     ]
     for (const [host, path, type, body] of cases) {
       const at = extension(library.origin.replace('admin.', host), keys.admin)
-      const reply = await at.request(path, { body: `\ufeff${JSON.stringify(body)}`, headers: { 'content-type': type } })
+      const reply = await at.request(path, {
+        body: Buffer.from(`\ufeff${JSON.stringify(body)}`, host ? 'utf8' : 'utf16le'),
+        headers: { 'content-type': type },
+      })
       expect([reply.status, reply.json()]).toMatchObject([
         201,
         { snapshot_id: keys.snapshot, session_url: expect.stringContaining(library.origin) },

@@ -19,13 +19,7 @@ test('every query of both dashboards returns data from a real Prometheus', async
   onTestFinished(closePersonas)
   onTestFinished(async () => {
     await tasks.change('agentruntime', 'library', { idleTimeout: '0s' })
-    await kubectl.run([
-      'wait',
-      '--namespace=library',
-      'agentruntime/library',
-      '--for=jsonpath={.status.awakeFor[0]}=NeverSleeps',
-      '--timeout=90s',
-    ])
+    await library.agentReady()
   }, 100_000)
   const user = await admin(library)
   await openPersona('Watched')

@@ -29,13 +29,7 @@ beforeAll(async () => {
 })
 afterAll(async () => {
   await change({ idleTimeout: '0s', instructions: null, restartDeadline: null })
-  await kubectl.run([
-    'wait',
-    '--namespace=library',
-    'agentruntime/library',
-    '--for=jsonpath={.status.awakeFor[0]}=NeverSleeps',
-    '--timeout=90s',
-  ])
+  await library.agentReady()
 })
 
 test('a forgotten page with a terminal keeps nothing awake, and works again at the next click', async () => {

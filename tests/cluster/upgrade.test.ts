@@ -7,7 +7,7 @@ import { installOperator, RELEASE } from '../../testbed/operator.ts'
 import { begin } from '../support/http.ts'
 import { extension, keysOf, promptsIn, tasksIn } from '../support/tasks.ts'
 import { visitor } from '../support/visitor.ts'
-import { annex, bed, kubectl, read } from './bed.ts'
+import { annex, bed, kubectl, library, read } from './bed.ts'
 import { PASSWORD } from './collections.ts'
 import { runTraefik } from './neighbours.ts'
 
@@ -73,11 +73,10 @@ test('a rolling upgrade under load fails no request and loses no task, and strea
     }),
     repeat(250, async () => streams.at(-1)?.closed === false || streams.push(await user.events('/global/event'))),
   ]
-  onTestFinished(async () => {
+  onTestFinished(() => {
     running = false
     streams.at(-1).close()
-    await installOperator(kubectl)
-  }, 120_000)
+  })
   // The agents' pods change too. This one is never idle, so it goes at its deadline.
   const tasks = tasksIn(kubectl, 'annex')
   await tasks.change('agentruntime', 'annex', { restartDeadline: '5s' })
@@ -85,7 +84,7 @@ test('a rolling upgrade under load fails no request and loses no task, and strea
   await installOperator(kubectl, {
     gateway: changed,
     controller: changed,
-    runtimeResources: { requests: { cpu: '51m' } },
+    runtimeResources: { requests: { cpu: `${51 + (Date.now() % 40)}m` } },
   })
   await expect
     .poll(async () => (await read('annex', 'pods', '-l', 'agent.archivebox.io/agent')).items[0]?.metadata.uid ?? pod, {
@@ -93,7 +92,7 @@ test('a rolling upgrade under load fails no request and loses no task, and strea
       interval: 1000,
     })
     .not.toBe(pod)
-  await annex.agentReady()
+  await Promise.all([annex.agentReady(), library.agentReady()])
   running = false
   await Promise.all(load)
 
