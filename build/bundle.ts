@@ -18,6 +18,9 @@ export async function bundlePrograms(
     banner: {
       js: "import { createRequire as createBundleRequire } from 'node:module'\nconst require = createBundleRequire(import.meta.url)",
     },
+    // V8 keeps the source in memory. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     logLevel: 'warning',
     ...options,
   })

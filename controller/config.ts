@@ -12,7 +12,7 @@ export function readControllerConfig() {
     NETWORK_POLICY: json(z.object({ enabled: z.boolean(), privateRanges: z.array(z.string()) }))
       .default({ enabled: true, privateRanges: [] })
       .describe("the chart's agentNetworkPolicy, as JSON"),
-    STARTS_PER_SECOND: z.coerce.number().positive().default(20).describe('how fast agent pods may be started'),
+    STARTS_PER_SECOND: z.coerce.number().positive().default(25).describe('how fast agent pods may be started'),
     LEASE_SECONDS: z.coerce.number().int().min(1).default(15).describe('how long a silent leader keeps the lead'),
     WEBHOOK_PORT: port.default(9443).describe('for the API server'),
     METRICS_PORT: port.default(9090).describe('for Prometheus and probes'),

@@ -3,10 +3,11 @@ import { Agent } from 'undici'
 import { Kubernetes } from '../lib/kubernetes/client.ts'
 import { createLog } from '../lib/log.ts'
 import { Metrics } from '../lib/metrics.ts'
-import { stopSignal } from '../lib/program.ts'
+import { keepHeapSmall, stopSignal } from '../lib/program.ts'
 import { readControllerConfig } from './config.ts'
 import { runController } from './controller.ts'
 
+keepHeapSmall()
 const config = readControllerConfig()
 const metrics = new Metrics()
 let ready = false

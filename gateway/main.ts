@@ -7,13 +7,14 @@ import { Kubernetes } from '../lib/kubernetes/client.ts'
 import { AgentTasks } from '../lib/kubernetes/resources.ts'
 import { createLog } from '../lib/log.ts'
 import { Metrics } from '../lib/metrics.ts'
-import { aborted, DEREGISTRATION_MS, stopSignal } from '../lib/program.ts'
+import { aborted, DEREGISTRATION_MS, keepHeapSmall, stopSignal } from '../lib/program.ts'
 import { ClusterDirectory } from './cluster-directory.ts'
 import { readGatewayConfig } from './config.ts'
 import { createGateway } from './gateway.ts'
 import { StaticFiles } from './static-files.ts'
 import { TaskStore } from './tasks/task-store.ts'
 
+keepHeapSmall()
 const config = readGatewayConfig()
 const log = createLog('gateway', config.logLevel)
 const stop = stopSignal()

@@ -1,5 +1,6 @@
 // How each program starts and stops.
 import { setTimeout } from 'node:timers/promises'
+import { setFlagsFromString } from 'node:v8'
 import { z } from 'zod'
 
 /** Reads the program's configuration from its environment, or exits naming the variables that are wrong. */
@@ -29,6 +30,12 @@ export const port = z.coerce.number().int().min(0).max(65535)
 
 /** Services and ingress controllers go on sending to a pod for a moment after it is told to stop. */
 export const DEREGISTRATION_MS = 5000
+
+/** Left to itself, V8 sizes the heap by the machine, and lets garbage grow to several times what is in use. */
+export function keepHeapSmall(): void {
+  setFlagsFromString('--semi-space-growth-factor=1')
+  setFlagsFromString('--heap-growing-percent=25')
+}
 
 /** Aborts at the first SIGTERM or SIGINT. */
 export function stopSignal(): AbortSignal {

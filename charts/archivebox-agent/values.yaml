@@ -41,7 +41,7 @@ controller:
   # One leads; the others stand by. All serve the webhook.
   replicas: 2
   # How many agent pods may be started each second, across the fleet.
-  startsPerSecond: 20
+  startsPerSecond: 25
   resources:
     requests: { cpu: 20m, memory: 128Mi }
     limits: { memory: 512Mi }

@@ -3,12 +3,14 @@ import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import { OWNER_LABEL } from '../../crds/names.ts'
 import {
   AgentRuntimes,
+  isOwnedBy,
   type KubernetesObject,
   type Named,
   type Resource,
   type Stored,
 } from '../../lib/kubernetes/resources.ts'
 import type { Cache } from '../../lib/kubernetes/cache.ts'
+import { ignoring } from '../../lib/kubernetes/client.ts'
 import type { Cluster } from '../cluster.ts'
 import { Blocked } from './outcome.ts'
 
@@ -51,8 +53,16 @@ export async function applyOwned<T extends KubernetesObject>(
 ): Promise<Stored<T>> {
   const cached = cache.get(object.metadata)
   if (cached && contains(cached, object)) return cached
+  // Creating costs the API server a fraction of what applying does, which shows when a fleet starts.
+  const created = cached ? undefined : await cluster.api.create(resource, object).catch(ignoring(409))
+  if (created) return created
   const current = await cluster.api.get(resource, object.metadata)
   if (current) assertOurs(runtime, resource, current)
+  // Applying would leave an earlier runtime's reference beside this one's.
+  if (current && !isOwnedBy(current, runtime))
+    await cluster.api.patch(resource, object.metadata, {
+      metadata: { ownerReferences: object.metadata.ownerReferences },
+    })
   return cluster.api.apply(resource, object)
 }
 

@@ -13,7 +13,8 @@ import {
 } from './resources.ts'
 
 export const FIELD_MANAGER = 'archivebox-agent'
-const PAGE_LENGTH = 100
+/** Each of a runtime's bridge ConfigMaps is 200 KB. */
+const PAGE_LENGTH = 25
 const DEADLINE_MS = 10_000
 
 export class ApiError extends Error {
