@@ -54,7 +54,7 @@ async function footprint({ collection, kubectl }, during) {
   ).items[0]
   const find = async (pattern) =>
     (await execa('pgrep', ['-f', pattern], { reject: false })).stdout.split('\n').filter(Boolean)
-  const inPod = (await find('daphne|^node .*bridge[.]mjs')).filter((pid) =>
+  const inPod = (await find('uvicorn|^node .*bridge[.]mjs')).filter((pid) =>
     readFileSync(`/proc/${pid}/cgroup`, 'utf8').includes(metadata.uid),
   )
   const pids = [...inPod, ...(collection.name === 'library' ? await find('^node gateway.js') : [])]

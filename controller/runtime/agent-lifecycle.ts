@@ -18,6 +18,9 @@ const RESTARTING = starting('Restarting', 'The previous agent pod is stopping.')
 
 /** An ended pod stays until it is this old, which shows the cause and paces a pod that keeps failing at start. */
 const MIN_POD_AGE_MS = 20_000
+const REMOUNT_MS = 60_000
+
+const ageOf = ({ metadata }: Stored<V1Pod>): number => Date.now() - new Date(metadata.creationTimestamp ?? 0).getTime()
 
 const readPod = ({ metadata }: AgentRuntime, cluster: Cluster) =>
   cluster.api.get(Pods, { namespace: metadata.namespace, name: agentName(metadata.name) })
@@ -60,7 +63,7 @@ export async function runAgent(
     return exitCodeOf(pod) === EXIT_ASLEEP ? SLEEPING : RESTARTING
   }
   if (pod && hasEnded(pod)) {
-    const remaining = new Date(pod.metadata.creationTimestamp ?? 0).getTime() + MIN_POD_AGE_MS - Date.now()
+    const remaining = MIN_POD_AGE_MS - ageOf(pod)
     const outcome = diagnoseEnded(pod)
     if (remaining > 0) return { ...outcome, againMs: remaining }
     cluster.log.warn({ pod: pod.metadata.name, namespace: pod.metadata.namespace }, outcome.message)
@@ -82,6 +85,8 @@ export async function runAgent(
   if (!contains(pod.metadata, metadata)) await api.patch(Pods, pod.metadata, { metadata })
 
   const report = agent && (await askSupervisor(cluster.network, agent))
+  // A volume that was mounted read-only stays so in this pod, even once it is mended.
+  if (report?.health === 'CollectionUnwritable' && ageOf(pod) > REMOUNT_MS) await api.delete(Pods, pod)
   return { ...diagnoseLive(pod, report?.health), passwordDigest: report?.passwordDigest, awakeFor: report?.awakeFor }
 }
 

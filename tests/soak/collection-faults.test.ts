@@ -34,7 +34,7 @@ beforeAll(async () => {
   client = extension(archivebox.origin, keys.admin, keys.snapshot)
 })
 
-const signalServer = (name) => archivebox.exec('pkill', `-${name}`, '-f', 'daphne')
+const signalServer = (name) => archivebox.exec('pkill', `-${name}`, '-f', 'uvicorn')
 const scale = (count) =>
   kubectl.run(['scale', archivebox.workload, `--replicas=${count}`, '--namespace', archivebox.name])
 
