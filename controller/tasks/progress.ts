@@ -6,7 +6,7 @@ import { goOnMessage, newMessageId, promptOf, titleOf } from './prompt.ts'
 import type { Activity, Sessions } from './sessions.ts'
 import { verdict, WORKING, type Verdict } from './verdicts.ts'
 
-export const MAX_INTERRUPTIONS = 5
+const MAX_INTERRUPTIONS = 5
 /** OpenCode takes a prompt before it stores it, and stores it before it shows as busy. */
 export const SETTLE_MS = 2000
 

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 
 /** For one collection, on one replica. */
-export const FAILED_CHECKS = { burst: 100, perSecond: 10 }
+const FAILED_CHECKS = { burst: 100, perSecond: 10 }
 const KNOWN_MS = 24 * 3_600_000
 
 /**

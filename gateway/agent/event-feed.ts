@@ -10,7 +10,7 @@ import { headersToAgent } from './headers.ts'
 const HEARTBEAT_MS = 10_000
 const RECONNECT_MS = 100
 /** A client that is further behind is cut off. It cannot hold up the others, and it catches up when it reconnects. */
-export const MAX_BACKLOG_BYTES = 4 * 1024 * 1024
+const MAX_BACKLOG_BYTES = 4 * 1024 * 1024
 
 const beat = { type: 'server.heartbeat', properties: {} }
 /** The streams that replay nothing, and so can be shared and joined up across pods. */
