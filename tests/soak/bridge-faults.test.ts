@@ -6,8 +6,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { RELEASES } from '../../testbed/archivebox.ts'
 import { FIXTURES_ORIGIN } from '../../testbed/fixtures.ts'
 import { installOperator, OPERATOR_IMAGE, RELEASE } from '../../testbed/operator.ts'
-import { annex, conditionOf, inAgent, kubectl, library, ownCollection, processesIn, read } from './bed.ts'
-import { PASSWORD } from './collections.ts'
+import { annex, conditionOf, inAgent, kubectl, library, ownCollection, processesIn, read } from '../cluster/bed.ts'
+import { PASSWORD } from '../cluster/collections.ts'
 
 const archivebox = ownCollection(RELEASES.current, {
   labelled: true,
