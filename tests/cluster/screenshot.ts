@@ -18,7 +18,9 @@ await withBed(async (bed) => {
     '--headless',
     '--background',
   )
-  const script = ['dover', 'calais'].map((name) => `new_tab('${FIXTURES_ORIGIN}/${name}.html'); wait_for_load()`).join('; ')
+  const script = ['dover', 'calais']
+    .map((name) => `new_tab('${FIXTURES_ORIGIN}/${name}.html'); wait_for_load()`)
+    .join('; ')
   await user.ask(`run echo "${script}" | abx-agent browser --persona Harbour -- browser-harness`)
   await user.newSession({ title: 'Which tabs are open?' })
 

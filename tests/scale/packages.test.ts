@@ -52,7 +52,7 @@ test.each([
     const child = execa(
       command,
       [program, `--kubeconfig=${inject('kubeconfigs')[program]}`, `--metrics-port=${port}`, ...ports],
-      { cwd, reject: false },
+      { cwd, reject: false, forceKillAfterDelay: 20_000 },
     )
     onTestFinished(() => child.kill())
     await expect.poll(async () => (await send(port, '/readyz')).status).toBe(200)
