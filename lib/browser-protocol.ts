@@ -87,6 +87,8 @@ export type PreviewLine =
   | { type: 'frame'; document_id: number; captured_at: number; data: string }
   | { type: 'unavailable'; message: string }
 
+export const lineOf = (line: PreviewLine): string => `${JSON.stringify(line)}\n`
+
 /** Positions are fractions of the tab's width and height. `modifiers`: Alt 1, Ctrl 2, Meta 4, Shift 8. */
 export type Input =
   | {

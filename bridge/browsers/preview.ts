@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { closeSync, constants, openSync, rmSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
-import type { PreviewLine } from '../../lib/browser-protocol.ts'
+import { lineOf } from '../../lib/browser-protocol.ts'
 import { parsePublished, readPublished, watchPublished } from '../published-file.ts'
 import { publishedBrowser, TABS_FILE, type PublishedBrowser } from './published.ts'
 
@@ -15,8 +15,6 @@ export interface Viewer {
   /** With the last line. */
   end(line: string): void
 }
-
-const lineOf = (line: PreviewLine): string => `${JSON.stringify(line)}\n`
 
 /** One tab's frames, for all of its viewers. */
 class Preview {

@@ -1,11 +1,9 @@
 import type { ServerResponse } from 'node:http'
 import type { WebSocket } from 'ws'
-import type { PreviewLine } from '../../lib/browser-protocol.ts'
+import { lineOf } from '../../lib/browser-protocol.ts'
 import { NewestFrame } from '../../lib/newest-frame.ts'
 import { CLOSE } from '../../lib/websockets.ts'
 import { headersFromAgent } from '../agent/headers.ts'
-
-const lineOf = (line: PreviewLine): string => `${JSON.stringify(line)}\n`
 
 /** A frame states its time ahead of its picture. */
 const capturedAt = (frame: Buffer): number =>
