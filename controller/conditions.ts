@@ -1,5 +1,5 @@
 import type { Condition } from '../crds/fields.ts'
-import { timestamp } from '../lib/duration.ts'
+import { timestamp } from '../lib/time.ts'
 
 export type Observation = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>
 

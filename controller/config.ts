@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { runtimeSpec } from '../crds/agent-runtime.ts'
+import { json } from '../lib/json-text.ts'
 import { readOptions, releaseOptions, VERSION } from '../lib/program-options.ts'
-import { DEREGISTRATION_MS, json, port } from '../lib/program.ts'
+import { DEREGISTRATION_MS, port } from '../lib/program.ts'
 
 export function readControllerConfig() {
   const options = readOptions('controller', 'Reconciles AgentRuntimes, AgentTasks and AgentSchedules.', {

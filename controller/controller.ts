@@ -16,7 +16,7 @@ import type { ControllerConfig } from './config.ts'
 import { addFleetMetrics } from './fleet-metrics.ts'
 import { certificateIn, reconcileCertificate } from './injection/certificate.ts'
 import { createWebhook } from './injection/webhook.ts'
-import { Leadership } from './leadership.ts'
+import { Leadership, leaseName } from './leadership.ts'
 import { Reconcilers } from './reconcilers.ts'
 import { reconcileRuntime } from './runtime/reconcile.ts'
 import { watchRuntimes } from './runtime/triggers.ts'
@@ -42,7 +42,7 @@ export async function runController(options: ControllerOptions): Promise<void> {
   const anyReplica = new Kubernetes(kubeConfig)
   const leadership = new Leadership({
     kubernetes: anyReplica,
-    lease: { namespace: config.namespace, name: `${config.release}-controller` },
+    lease: { namespace: config.namespace, name: leaseName(config.release) },
     identity: `${hostname()}_${randomUUID()}`,
     leaseSeconds: config.leaseSeconds,
     log,

@@ -4,6 +4,8 @@ import { Leases, type Reference, type Stored } from '../lib/kubernetes/resources
 import type { Logger } from '../lib/log.ts'
 import { pause } from '../lib/program.ts'
 
+export const leaseName = (release: string): string => `${release}-controller`
+
 export interface LeadershipOptions {
   kubernetes: Kubernetes
   lease: Reference

@@ -16,6 +16,7 @@ import {
 import { readOptions, releaseOptions } from '../lib/program-options.ts'
 import { updateConditions } from './conditions.ts'
 import { webhookName } from './injection/names.ts'
+import { leaseName } from './leadership.ts'
 import type { Reason } from './runtime/outcome.ts'
 
 const options = readOptions('uninstall', 'Removes what the controller has made.', releaseOptions)
@@ -49,5 +50,5 @@ for (const namespace of options.WATCH_NAMESPACES.length > 0 ? options.WATCH_NAME
 const own = (name: string) => ({ metadata: { namespace: options.NAMESPACE, name } })
 for (const name of [operatorKeyName(options.RELEASE), webhookName(options.RELEASE)])
   await api.delete(Secrets, own(name))
-await api.delete(Leases, own(`${options.RELEASE}-controller`))
+await api.delete(Leases, own(leaseName(options.RELEASE)))
 process.exit()

@@ -101,6 +101,7 @@ export const isFinal = (phase: Phase | undefined): boolean =>
   PHASES.indexOf(phase ?? 'Pending') > PHASES.indexOf('NeedsInput')
 export const isFinished = ({ status }: AgentTask): boolean => isFinal(status?.phase)
 export const isPending = ({ status }: AgentTask): boolean => (status?.phase ?? 'Pending') === 'Pending'
+export const endOf = ({ status }: AgentTask): number => Date.parse(status?.completionTime ?? '') || 0
 
 /** Until its first status, a task's resource version is the one that it was created with. */
 export const sequenceOf = ({ metadata, status }: AgentTask): number =>

@@ -2,16 +2,17 @@
 // by then; what is checked here is that the caller is that collection's ArchiveBox.
 import type { IncomingMessage, Server, ServerResponse } from 'node:http'
 import { OPENCODE_USER } from '../lib/credentials.ts'
-import { HEALTH_PATH, type Visit } from './agent/mount.ts'
+import { HEALTH_PATH } from './agent/mount.ts'
+import type { Visit } from './agent/visit.ts'
 import { hostnameIn, type Collection, type Directory } from './directory.ts'
 import { createHttpServer } from './http-server.ts'
-import { BAD_REQUEST, refuse, UNAVAILABLE, type Refusal } from './replies.ts'
+import { BAD_REQUEST, respond, UNAVAILABLE, type OwnReply } from './replies.ts'
 import { requestIdOf } from './request-id.ts'
 import { targetOf } from './request-path.ts'
 import type { Parts } from './parts.ts'
 
 /** No WWW-Authenticate: ArchiveBox 0.9.73 passes this reply on to a browser. */
-const UNAUTHORISED: Refusal = {
+const UNAUTHORISED: OwnReply = {
   status: 401,
   text:
     "The agent did not get this collection's server password. ArchiveBox 0.9.73 sends none: there, have the Ingress send " +
@@ -32,7 +33,7 @@ function namedBy(hostname: string, { collections }: Directory): Collection[] {
 export function createAdoptedPort(parts: Parts): Server {
   const { directory, mount, log } = parts
 
-  function admit(request: IncomingMessage): Visit | Refusal {
+  function admit(request: IncomingMessage): Visit | OwnReply {
     const target = targetOf(request.url ?? '')
     const hostname = hostnameIn(request.headers.host ?? '')
     if (!target || !hostname) return BAD_REQUEST
@@ -52,12 +53,12 @@ export function createAdoptedPort(parts: Parts): Server {
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<string> {
     // For anyone and whatever the agent's state: on any other answer, ArchiveBox starts an OpenCode of its own.
     if (targetOf(request.url ?? '')?.path === HEALTH_PATH) {
-      refuse(response, mount.health(HEALTH_PATH))
+      respond(response, mount.health(HEALTH_PATH))
       return 'health'
     }
     const visit = admit(request)
     if (!('status' in visit)) return mount.serve(visit, response)
-    refuse(response, visit)
+    respond(response, visit)
     return 'refused'
   }
 

@@ -54,6 +54,9 @@ export interface Directory {
   wake(collection: Collection): Promise<unknown>
 }
 
+/** Neither waking nor waiting will bring it an agent. */
+export const isStopped = ({ state }: Collection): boolean => state === 'Waiting' || state === 'Suspended'
+
 /** The collection as it is now, unless its runtime has gone. */
 export const currentState = ({ collections }: Directory, { service, uid }: Collection): Collection | undefined =>
   collections.get(service)?.find((collection) => collection.uid === uid)

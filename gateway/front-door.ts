@@ -4,7 +4,7 @@ import type { Dispatcher } from 'undici'
 import { proxyLogin } from './access/caller.ts'
 import type { Site } from './directory.ts'
 import { bodyOf, pick, relay } from './relay.ts'
-import type { Refusal } from './replies.ts'
+import type { OwnReply } from './replies.ts'
 
 /**
  * A list of what passes, because ArchiveBox may trust the gateway's address for reverse-proxy login under a header
@@ -14,7 +14,7 @@ const REQUEST_HEADER =
   /^(accept(-.+)?|access-control-request-.+|authorization|cache-control|content-.+|cookie|host|if-.+|last-event-id|origin|pragma|range|referer|sec-(ch|fetch|purpose).*|service-worker|user-agent|x-archivebox-api-key|x-csrftoken|x-requested-with)$/
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.+|te|trailer|transfer-encoding|upgrade)$/
 
-export const ARCHIVEBOX_UNREACHABLE: Refusal = { status: 502, text: 'ArchiveBox is not answering.' }
+export const ARCHIVEBOX_UNREACHABLE: OwnReply = { status: 502, text: 'ArchiveBox is not answering.' }
 
 export function passToArchiveBox(
   site: Site,

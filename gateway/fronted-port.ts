@@ -6,7 +6,7 @@ import { Access, refusalFor } from './access/access.ts'
 import { nameOfUser } from './access/ask-archivebox.ts'
 import { callerOf, type Caller } from './access/caller.ts'
 import { mayChange, mayOpenWebSocket } from './access/origin-rule.ts'
-import type { Visit } from './agent/mount.ts'
+import type { Visit } from './agent/visit.ts'
 import { CONTROL_ROUTE, takeOver } from './browsers/routes.ts'
 import { findSite, hostnameIn, type Site } from './directory.ts'
 import { ARCHIVEBOX_UNREACHABLE, passToArchiveBox } from './front-door.ts'
@@ -19,11 +19,11 @@ import {
   CROSS_ORIGIN,
   FORBIDDEN,
   NOT_FOUND,
-  refuse,
+  respond,
   TOO_MANY_CHECKS,
   UNAVAILABLE,
   UNKNOWN_HOST,
-  type Refusal,
+  type OwnReply,
 } from './replies.ts'
 import { requestIdOf } from './request-id.ts'
 import { routeOf, type Route, type Target } from './request-path.ts'
@@ -39,7 +39,7 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
   const access = new Access(network, metrics, log)
   const serveOwnRoute = await ownRoutes(parts)
 
-  function locate({ url = '', headers }: IncomingMessage): Destination | Refusal {
+  function locate({ url = '', headers }: IncomingMessage): Destination | OwnReply {
     const route = routeOf(url)
     const hostname = hostnameIn(headers.host ?? '')
     if (!hostname || route.to === 'nowhere') return BAD_REQUEST
@@ -66,7 +66,7 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<string> {
-    const refused = (refusal: Refusal) => (refuse(response, refusal), 'refused')
+    const refused = (refusal: OwnReply) => (respond(response, refusal), 'refused')
     const destination = locate(request)
     if ('status' in destination) return refused(destination)
     const { site, hostname, route } = destination
@@ -77,7 +77,7 @@ export async function createFrontedPort(parts: Parts): Promise<Server> {
           { requestId: requestIdOf(request), runtime: site.name, cause: messageOf(error) },
           'a request to ArchiveBox failed',
         )
-        refuse(response, ARCHIVEBOX_UNREACHABLE)
+        respond(response, ARCHIVEBOX_UNREACHABLE)
       })
       return 'archivebox'
     }

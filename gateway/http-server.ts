@@ -3,7 +3,7 @@ import { createServer, ServerResponse, type IncomingMessage, type Server } from 
 import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import type { Logger } from '../lib/log.ts'
-import { refuse, UNAVAILABLE, type Refusal } from './replies.ts'
+import { respond, UNAVAILABLE, type OwnReply } from './replies.ts'
 import { requestIdOf } from './request-id.ts'
 import type { Parts } from './parts.ts'
 
@@ -16,9 +16,9 @@ const DRAIN_MS = 70_000
 /** Resolves to the route's class, for metrics, once the reply has ended. */
 type Serve = (request: IncomingMessage, response: ServerResponse) => Promise<string>
 /** Takes the socket over, or resolves to the reason why not. */
-type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<Refusal | undefined>
+type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<OwnReply | undefined>
 
-export function unexpected(error: unknown, request: IncomingMessage, log: Logger): Refusal {
+export function unexpected(error: unknown, request: IncomingMessage, log: Logger): OwnReply {
   log.error({ err: error, requestId: requestIdOf(request) }, 'a request failed')
   return UNAVAILABLE
 }
@@ -39,7 +39,7 @@ export function createHttpServer(way: string, { duration, log }: Parts, serve: S
           { way, route, code: `${Math.trunc(response.statusCode / 100)}xx` },
           (performance.now() - began) / 1000,
         ),
-      (error: unknown) => refuse(response, unexpected(error, request, log)),
+      (error: unknown) => respond(response, unexpected(error, request, log)),
     )
   })
   return server.on('upgrade', (request, socket, head) => {
@@ -50,12 +50,12 @@ export function createHttpServer(way: string, { duration, log }: Parts, serve: S
   })
 }
 
-function refuseUpgrade(request: IncomingMessage, socket: Socket, refusal: Refusal): void {
+function refuseUpgrade(request: IncomingMessage, socket: Socket, refusal: OwnReply): void {
   const response = new ServerResponse(request)
   response.shouldKeepAlive = false
   response.assignSocket(socket)
   response.once('finish', () => socket.destroySoon())
-  refuse(response, refusal)
+  respond(response, refusal)
 }
 
 /** Takes no new connection, and closes each open one as soon as it is idle. */

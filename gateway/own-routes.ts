@@ -8,7 +8,7 @@ import { unexpected } from './http-server.ts'
 import type { Admission, AdmissionOf } from './own-requests.ts'
 import { addPageRoutes } from './page-routes.ts'
 import type { Parts } from './parts.ts'
-import { failure, refuse } from './replies.ts'
+import { failure, respond } from './replies.ts'
 import { requestIdOf } from './request-id.ts'
 import { addIntake } from './tasks/intake.ts'
 import { addQueueRoutes } from './tasks/queue-routes.ts'
@@ -38,7 +38,7 @@ export async function ownRoutes(parts: Parts): Promise<ServeOwnRoute> {
   const app = fastify({ bodyLimit: MAX_BODY_BYTES, genReqId: requestIdOf, routerOptions: { maxParamLength: 300 } })
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body))
   app.setErrorHandler((error: FastifyError, request, reply) =>
-    refuse(
+    respond(
       reply.hijack().raw,
       error.statusCode === TOO_LARGE.status ? TOO_LARGE : unexpected(error, request.raw, parts.log),
     ),
@@ -47,7 +47,7 @@ export async function ownRoutes(parts: Parts): Promise<ServeOwnRoute> {
   addBrowserRoutes(app, parts, admissionOf)
   addQueueRoutes(app, parts, admissionOf)
   addIntake(app, parts, (request) => knownOf(request).site)
-  app.setNotFoundHandler((_, reply) => refuse(reply.hijack().raw, failure(404, 'There is no such route.')))
+  app.setNotFoundHandler((_, reply) => respond(reply.hijack().raw, failure(404, 'There is no such route.')))
   await app.ready()
   return async (request, response, known) => {
     requests.set(request, known)

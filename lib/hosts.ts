@@ -1,7 +1,7 @@
 // Which runtime serves which public host. The controller records it in a ConfigMap; the gateway routes by it.
 import type { V1ConfigMap } from '@kubernetes/client-node'
 import { z } from 'zod'
-import { json } from './program.ts'
+import { json } from './json-text.ts'
 
 export const hostsName = (release: string): string => `${release}-hosts`
 

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander'
 import { z } from 'zod'
 import project from '../package.json' with { type: 'json' }
 import { logLevel } from './log.ts'
-import { json } from './program.ts'
+import { json } from './json-text.ts'
 
 export const VERSION = project.version
 const NAME = 'archivebox-agent'

@@ -11,21 +11,6 @@ export function readEnvironment<T>(schema: z.ZodType<T>): T {
   process.exit(2)
 }
 
-/** A variable that holds JSON. */
-export function json<T>(schema: z.ZodType<T>): z.ZodType<T, string> {
-  return z
-    .string()
-    .transform((text, context): unknown => {
-      try {
-        return JSON.parse(text)
-      } catch {
-        context.addIssue('is not JSON')
-        return z.NEVER
-      }
-    })
-    .pipe(schema)
-}
-
 export const port = z.coerce.number().int().min(0).max(65535)
 
 /** Services and ingress controllers go on sending to a pod for a moment after it is told to stop. */

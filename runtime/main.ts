@@ -11,7 +11,7 @@ import {
   SUPERVISOR_PORT,
 } from '../lib/agent-protocol.ts'
 import { basicAuthorization, bridgeToken, openCodePassword, passwordDigest } from '../lib/credentials.ts'
-import { limitMs } from '../lib/duration.ts'
+import { limitMs } from '../lib/time.ts'
 import { createLog, logLevel } from '../lib/log.ts'
 import { aborted, port, readEnvironment, stopSignal } from '../lib/program.ts'
 import { whenArchiveBoxIsGone } from './archivebox-watch.ts'

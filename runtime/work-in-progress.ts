@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { AwakeReason } from '../lib/agent-protocol.ts'
 import { readProc, signal } from '../lib/processes.ts'
-import { json } from '../lib/program.ts'
+import { json } from '../lib/json-text.ts'
 import { descendants } from './descendants.ts'
 import type { Reply } from './poll.ts'
 

@@ -1,4 +1,4 @@
-import type { SnapshotRecord } from '../../lib/tasks.ts'
+import type { SnapshotRecord } from '../../lib/snapshots.ts'
 import type { ArchiveBoxServer } from '../archivebox-server.ts'
 import { openDatabase } from './database.ts'
 import { readSettings } from './settings.ts'

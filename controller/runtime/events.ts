@@ -1,6 +1,6 @@
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import type { Condition } from '../../crds/fields.ts'
-import { timestamp } from '../../lib/duration.ts'
+import { timestamp } from '../../lib/time.ts'
 import { AgentRuntimes, Events, keyOf } from '../../lib/kubernetes/resources.ts'
 import type { Cluster } from '../cluster.ts'
 

@@ -1,6 +1,6 @@
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import { runtimeKey } from '../../lib/credentials.ts'
-import { ApiError } from '../../lib/kubernetes/client.ts'
+import { isRefusal } from '../../lib/kubernetes/client.ts'
 import { AgentRuntimes, type Reference } from '../../lib/kubernetes/resources.ts'
 import type { Cluster } from '../cluster.ts'
 import { ensureOperatorKey } from '../operator-key.ts'
@@ -30,8 +30,8 @@ export async function reconcileRuntime(reference: Reference, cluster: Cluster): 
       if (!findings.bridge) await clearBridgeService(runtime, cluster)
       return error.outcome
     }
-    const refused = error instanceof ApiError && [400, 403, 422].includes(error.status)
-    if (refused) return waiting('ObjectRefused', `The API server refused one of the agent's objects: ${error.message}`)
+    if (isRefusal(error))
+      return waiting('ObjectRefused', `The API server refused one of the agent's objects: ${error.message}`)
     throw error
   })
   await writeStatus(runtime, findings, outcome, cluster)

@@ -2,7 +2,7 @@
 import type { V1Pod } from '@kubernetes/client-node'
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import type { AgentReport } from '../../lib/agent-protocol.ts'
-import { limitMs } from '../../lib/duration.ts'
+import { limitMs } from '../../lib/time.ts'
 import { FIELD_MANAGER } from '../../lib/kubernetes/client.ts'
 import type { Stored } from '../../lib/kubernetes/resources.ts'
 import { COLLECTION_ANNOTATION, REVISION_ANNOTATION } from './agent-objects.ts'

@@ -1,5 +1,5 @@
 import type { AgentRuntime, RuntimeStatus } from '../../crds/agent-runtime.ts'
-import { timestamp } from '../../lib/duration.ts'
+import { timestamp } from '../../lib/time.ts'
 import { roleOrigin } from '../../lib/hosts.ts'
 import { ignoring } from '../../lib/kubernetes/client.ts'
 import { AgentRuntimes, keyOf } from '../../lib/kubernetes/resources.ts'

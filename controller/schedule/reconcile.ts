@@ -1,12 +1,11 @@
 import type { AgentSchedule, ScheduleStatus } from '../../crds/agent-schedule.ts'
-import { byArrival, isFinished, type AgentTask } from '../../crds/agent-task.ts'
-import { timestamp } from '../../lib/duration.ts'
-import { ApiError, ignoring } from '../../lib/kubernetes/client.ts'
+import { byArrival, endOf, isFinished, type AgentTask } from '../../crds/agent-task.ts'
+import { timestamp } from '../../lib/time.ts'
+import { ignoring, isRefusal } from '../../lib/kubernetes/client.ts'
 import { AgentSchedules, AgentTasks, isOwnedBy, type Reference } from '../../lib/kubernetes/resources.ts'
 import { REQUESTER_ANNOTATION, SOURCE_LABEL } from '../../lib/tasks.ts'
 import type { Cluster } from '../cluster.ts'
 import { updateConditions } from '../conditions.ts'
-import { endOf } from '../tasks/expiry.ts'
 import { BadSchedule, Ticks } from './ticks.ts'
 
 /** docs/agentschedule.md has a row for each. */
@@ -41,7 +40,7 @@ export async function reconcileSchedule(reference: Reference, cluster: Cluster):
     .sort(byArrival)
   const outcome = await fire(schedule, tasks, cluster).catch((error: unknown): Outcome => {
     if (error instanceof BadSchedule) return error
-    if (!(error instanceof ApiError && [400, 403, 422].includes(error.status))) throw error
+    if (!isRefusal(error)) throw error
     return { reason: 'TaskRefused', message: `The API server refused its task: ${error.message}` }
   })
   await cluster.api.patchStatus(AgentSchedules, schedule, statusOf(schedule, tasks, outcome))

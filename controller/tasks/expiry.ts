@@ -1,9 +1,7 @@
 import { taskHistory, type AgentRuntime } from '../../crds/agent-runtime.ts'
-import type { AgentTask } from '../../crds/agent-task.ts'
-import { limitMs } from '../../lib/duration.ts'
+import { endOf, type AgentTask } from '../../crds/agent-task.ts'
+import { limitMs } from '../../lib/time.ts'
 import { SOURCE_LABEL } from '../../lib/tasks.ts'
-
-export const endOf = ({ status }: AgentTask): number => Date.parse(status?.completionTime ?? '') || 0
 
 /** Other tasks stay, or whatever applied them would apply them again, and they would run again. */
 const expires = ({ metadata }: AgentTask): boolean => metadata.labels?.[SOURCE_LABEL] !== undefined

@@ -1,7 +1,7 @@
 // Why a task has to stop, whatever its session is doing.
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import type { AgentTask } from '../../crds/agent-task.ts'
-import { limitMs } from '../../lib/duration.ts'
+import { limitMs } from '../../lib/time.ts'
 import { limitReached, type Ledger } from './ledger.ts'
 import type { Usage } from './sessions.ts'
 import { verdict, type Verdict } from './verdicts.ts'

@@ -1,7 +1,7 @@
 // What the last message of a session that has gone idle says about its task. Idle is not success.
 import { z } from 'zod'
 import { MAX_RESULT_LENGTH } from '../../crds/agent-task.ts'
-import { clip } from '../../lib/tasks.ts'
+import { clip } from '../../lib/clip.ts'
 import { verdict, type Verdict } from './verdicts.ts'
 
 const MAX_ERROR_LENGTH = 500

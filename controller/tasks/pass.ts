@@ -2,7 +2,7 @@
 // a session is in the ledger, and a message's id in the task, before OpenCode hears of either.
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import type { AgentTask } from '../../crds/agent-task.ts'
-import { timestamp } from '../../lib/duration.ts'
+import { timestamp } from '../../lib/time.ts'
 import { sessionIdOf } from '../../lib/tasks.ts'
 import { closed, counted, ledgerOf, opened, type Ledger } from './ledger.ts'
 import { stopReason } from './limits.ts'

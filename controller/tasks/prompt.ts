@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import type { AgentTask, SnapshotData } from '../../crds/agent-task.ts'
-import { clip } from '../../lib/tasks.ts'
+import { clip } from '../../lib/clip.ts'
 import { compactUuid } from '../../lib/uuid.ts'
 
 const MAX_TITLE_LENGTH = 160

@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { OpenCode } from '../../lib/opencode.ts'
 import { SESSION_ID } from '../../lib/routes.ts'
-import { clip } from '../../lib/tasks.ts'
+import { clip } from '../../lib/clip.ts'
 import { message, type Message } from './outcome.ts'
 import { verdict, type Verdict } from './verdicts.ts'
 

@@ -1,7 +1,8 @@
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import { isFinal, sequenceOf, type AgentTask, type TaskStatus } from '../../crds/agent-task.ts'
-import { timestamp } from '../../lib/duration.ts'
-import { clip, requesterOf, sessionIdOf, sessionUrl } from '../../lib/tasks.ts'
+import { timestamp } from '../../lib/time.ts'
+import { clip } from '../../lib/clip.ts'
+import { requesterOf, sessionIdOf, sessionUrl } from '../../lib/tasks.ts'
 import { updateConditions } from '../conditions.ts'
 import { TASK_REASONS, type Verdict } from './verdicts.ts'
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { MOUNT } from '../../lib/routes.ts'
 import { ADMIN, answerAsArchiveBox, HOST, startFakeSite } from '../../tests/support/fake-site.ts'
 import { send } from '../../tests/support/http.ts'
-import { ANSWER_LIFETIME_MS } from './access.ts'
+import { ANSWER_LIFETIME_MS } from './answers.ts'
 
 test("ArchiveBox is asked with the caller's Host and its own cookies, and nothing else", async () => {
   const { call, archivebox } = await startFakeSite()

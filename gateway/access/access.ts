@@ -1,31 +1,18 @@
-import { LRUCache } from 'lru-cache'
 import type { Dispatcher } from 'undici'
 import { probeAccess, type Verdict } from '../../lib/access-probe.ts'
 import type { Logger } from '../../lib/log.ts'
 import type { Metrics } from '../../lib/metrics.ts'
 import { LOGIN_PAGE } from '../../lib/routes.ts'
 import type { Site } from '../directory.ts'
-import { FORBIDDEN, NOT_FOUND, redirect, TOO_MANY_CHECKS, UNAVAILABLE, type Refusal } from '../replies.ts'
+import { FORBIDDEN, NOT_FOUND, redirect, TOO_MANY_CHECKS, UNAVAILABLE, type OwnReply } from '../replies.ts'
+import { Answers, type Limited } from './answers.ts'
 import type { Caller } from './caller.ts'
-import { ProbeLimit } from './probe-limit.ts'
 
-/** `limited` is the gateway's own answer: ArchiveBox was not asked. */
-export type Decision = Verdict | { answer: 'limited' }
-
-/** Counted from when the probe is sent. */
-export const ANSWER_LIFETIME_MS = 5000
-const FAILURE_LIFETIME_MS = 500
+export type Decision = Verdict | Limited
 
 /** Asks ArchiveBox who may use the agent. The gateway has no opinion of its own, except that no answer means no. */
 export class Access {
-  readonly #answers = new LRUCache<string, Promise<Verdict>>({
-    ttl: ANSWER_LIFETIME_MS,
-    ttlResolution: 0,
-    max: 10_000,
-    maxSize: 8_000_000,
-    sizeCalculation: (_, key) => key.length,
-  })
-  readonly #limit = new ProbeLimit()
+  readonly #answers = new Answers<Verdict>()
   readonly #network: Dispatcher
   readonly #log: Logger
   readonly #count: (answer: Verdict['answer']) => void
@@ -38,22 +25,13 @@ export class Access {
   }
 
   check(site: Site, caller: Caller): Promise<Decision> {
-    const key = caller.holder
-    const known = this.#answers.get(key)
-    if (known) return known
-    const settle = this.#limit.admit(site.uid, key)
-    if (!settle) return Promise.resolve({ answer: 'limited' })
-    const answer = this.#ask(site, caller).then((verdict) => {
-      settle(verdict.answer === 'granted')
-      if (verdict.answer === 'unknown') {
+    return this.#answers.about(site, caller.holder, async () => {
+      const verdict = await this.#ask(site, caller)
+      if (verdict.answer === 'unknown')
         this.#log.warn({ runtime: site.name, detail: verdict.detail }, 'ArchiveBox gave no answer to an access check')
-        this.#answers.set(key, Promise.resolve(verdict), { ttl: FAILURE_LIFETIME_MS })
-      }
       this.#count(verdict.answer)
       return verdict
     })
-    this.#answers.set(key, answer)
-    return answer
   }
 
   async #ask(site: Site, { host, hostname, credentials }: Caller): Promise<Verdict> {
@@ -71,7 +49,7 @@ export class Access {
 }
 
 /** What the stock plugin would send for this verdict on this URL. */
-export function refusalFor(verdict: Exclude<Decision, { answer: 'granted' }>, url: string): Refusal {
+export function refusalFor(verdict: Exclude<Decision, { answer: 'granted' }>, url: string): OwnReply {
   switch (verdict.answer) {
     case 'disabled':
       return NOT_FOUND

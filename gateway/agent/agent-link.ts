@@ -43,12 +43,16 @@ export class AgentLink {
     })
   }
 
-  /** Whether OpenCode serves, and will not go to sleep in the next second or so. False if this pod is leaving. */
-  lease(use: Use | undefined): true | Promise<boolean> {
-    const age = use ? performance.now() - this.#leaseFor(use).takenAt : Infinity
-    if (age > TRUST_MS) return this.#renew(use)
-    if (age > RENEW_MS) this.#renew(use).catch(() => undefined)
-    return true
+  /** Whether OpenCode is known to serve, and will not go to sleep in the next second or so. */
+  hasLease(use: Use): boolean {
+    const age = performance.now() - this.#leaseFor(use).takenAt
+    if (age > RENEW_MS && age <= TRUST_MS) this.#renew(use).catch(() => undefined)
+    return age <= TRUST_MS
+  }
+
+  /** The same, but asks if need be. False if this pod is leaving. */
+  async lease(use: Use | undefined): Promise<boolean> {
+    return (use !== undefined && this.hasLease(use)) || this.#renew(use)
   }
 
   /** Keeps the lease running until the function that this gives is called. */

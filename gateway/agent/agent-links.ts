@@ -1,8 +1,8 @@
-import { setTimeout } from 'node:timers/promises'
+import { EventEmitter, once } from 'node:events'
 import type { Dispatcher } from 'undici'
 import type { Use } from '../../lib/agent-protocol.ts'
 import type { Metrics } from '../../lib/metrics.ts'
-import { currentState, type Collection, type Directory } from '../directory.ts'
+import { currentState, isStopped, type Collection, type Directory } from '../directory.ts'
 import { AgentLink, HOLD_MS } from './agent-link.ts'
 
 /** For one collection. A first visit makes about forty requests. */
@@ -17,7 +17,7 @@ export class AgentLinks {
   readonly #directory: Directory
   readonly #network: Dispatcher
   readonly #wakeTime
-  readonly #listeners = new Set<() => void>()
+  readonly #changes = new EventEmitter().setMaxListeners(0)
 
   constructor(directory: Directory, network: Dispatcher, metrics: Metrics) {
     this.#directory = directory
@@ -30,7 +30,7 @@ export class AgentLinks {
     )
     directory.onChange(() => {
       this.#dropStale()
-      for (const listener of this.#listeners) listener()
+      this.#changes.emit('change')
     })
   }
 
@@ -40,9 +40,8 @@ export class AgentLinks {
     if (known) return known.link
     const collection = currentState(this.#directory, wanted)
     if (!collection) throw new Error('The runtime has gone.')
-    const { agent, state, reason } = collection
-    if (!agent && (state === 'Waiting' || state === 'Suspended'))
-      throw new Error(`The agent is not running: ${reason}.`)
+    const { agent, reason } = collection
+    if (!agent && isStopped(collection)) throw new Error(`The agent is not running: ${reason}.`)
     const link = agent && new AgentLink(agent, this.#network)
     if (link) this.#links.set(wanted.uid, { link, collection })
     return link
@@ -51,26 +50,19 @@ export class AgentLinks {
   /** A link with a lease. Wakes an agent that sleeps, waits for one that is on its way, and rejects for any other. */
   async reach(collection: Collection, use: Use): Promise<AgentLink> {
     const link = this.current(collection)
-    const leased = link?.lease(use)
-    if (link && leased === true) return link
+    if (link?.hasLease(use)) return link
     const wait = this.#waits.get(collection.uid) ?? {
       link: this.#await(collection, use).finally(() => this.#waits.delete(collection.uid)),
       held: 0,
     }
     this.#waits.set(collection.uid, wait)
-    // The wait asks the same question, and reports its failure.
-    if (leased instanceof Promise) leased.catch(() => undefined)
     if (++wait.held > MAX_HELD) throw new Error(`Over ${MAX_HELD} requests are waiting for the agent.`)
     return wait.link
   }
 
   /** Resolves at the directory's next change, or after this long. */
   async changed(withinMs: number): Promise<void> {
-    const seen = new AbortController()
-    const listener = () => seen.abort()
-    this.#listeners.add(listener)
-    await setTimeout(withinMs, undefined, { signal: seen.signal, ref: false }).catch(() => undefined)
-    this.#listeners.delete(listener)
+    await once(this.#changes, 'change', { signal: AbortSignal.timeout(withinMs) }).catch(() => undefined)
   }
 
   async #await(wanted: Collection, use: Use): Promise<AgentLink> {

@@ -1,9 +1,9 @@
 import type { ServerResponse } from 'node:http'
 import { bodyOf, relay } from '../relay.ts'
-import { NOT_FOUND, refuse } from '../replies.ts'
+import { NOT_FOUND, respond } from '../replies.ts'
 import type { AgentLink } from './agent-link.ts'
 import { headersFromAgent, headersToAgent, locationBelow } from './headers.ts'
-import type { Visit } from './mount.ts'
+import type { Visit } from './visit.ts'
 
 /** OpenCode answers these only once a person has finished, or given up, a provider's login. */
 const LOGIN_CALLBACK = /^\/provider\/[^/]+\/oauth\/callback$/
@@ -39,7 +39,7 @@ export function forwardApiCall(
       const type = String(upstream['content-type'])
       // OpenCode answers a route that it does not have with its own index page.
       if (status === 200 && type.startsWith('text/html') && !path.startsWith(FILE_CONTENT))
-        return refuse(response, NOT_FOUND)
+        return respond(response, NOT_FOUND)
       const allowed = headersFromAgent(upstream)
       if (status >= 300 && status < 400) {
         allowed.location = locationBelow(base, upstream.location, pod)

@@ -12,14 +12,6 @@ const RECONNECT_MS = 100
 /** A client that is further behind is cut off. It cannot hold up the others, and it catches up when it reconnects. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024
 
-const beat = { type: 'server.heartbeat', properties: {} }
-/** The streams that replay nothing, and so can be shared and joined up across pods. */
-export const HEARTBEATS = new Map([
-  ['/global/event', `data: ${JSON.stringify({ payload: beat })}\n\n`],
-  ['/event', `data: ${JSON.stringify(beat)}\n\n`],
-  ['/api/event', ': heartbeat\n\n'],
-])
-
 export interface FeedOptions {
   links: AgentLinks
   collection: Collection

@@ -1,43 +1,31 @@
-import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { ServerResponse } from 'node:http'
 import type { Duplex } from 'node:stream'
 import { messageOf, type Logger } from '../../lib/log.ts'
 import { BACKGROUND_HEADER } from '../../lib/routes.ts'
 import type { OpenExchanges } from '../access/open-exchanges.ts'
-import type { Collection } from '../directory.ts'
-import { jsonReply, NOT_FOUND, redirect, refuse, TOO_MANY_STREAMS, UNAVAILABLE, type Refusal } from '../replies.ts'
+import { isStopped } from '../directory.ts'
+import { jsonReply, NOT_FOUND, redirect, respond, TOO_MANY_STREAMS, UNAVAILABLE, type OwnReply } from '../replies.ts'
 import { requestIdOf } from '../request-id.ts'
-import type { Target } from '../request-path.ts'
 import { UNEDITED_UI, type StaticFiles } from '../static-files.ts'
 import type { TaskStore } from '../tasks/task-store.ts'
 import type { AgentLinks } from './agent-links.ts'
 import { forwardApiCall, isLoginCallback } from './api-call.ts'
 import { defaultSession } from './default-session.ts'
-import { EventFeed, HEARTBEATS } from './event-feed.ts'
+import { EventFeeds } from './event-feeds.ts'
 import { failEventStream, openEventStream } from './event-stream.ts'
+import type { Visit } from './visit.ts'
 import { dialAgent, joinWebSockets } from './websocket.ts'
 
 /** The address that the page's frame opens. The key names the server for OpenCode's router. */
 const ENTRY = /^\/server\/[\w-]+\/session\/?$/
 const SELF_UPGRADE = /^\/+global\/+upgrade\b/i
-const PINNED: Refusal = { status: 403, text: 'OpenCode is upgraded with the runtime image.' }
+const PINNED: OwnReply = { status: 403, text: 'OpenCode is upgraded with the runtime image.' }
 /** A person's ways to stop a session. OpenCode records them just as it does a change of its configuration. */
 const STOP = /^(?:POST (?:\/api)?\/session\/(\w+)\/(?:abort|interrupt)|DELETE \/session\/(\w+))\/?$/
 
 export const HEALTH_PATH = '/global/health'
 /** The second generation's, which states no version. */
 const API_HEALTH_PATH = '/api/health'
-
-/** A request that has been admitted. */
-export interface Visit extends Target {
-  /** Where OpenCode's root is for this caller: the mount, or '' on the adopted port. */
-  base: string
-  collection: Collection
-  request: IncomingMessage
-  /** Makes the check again. */
-  isAllowed: () => Promise<boolean>
-  /** The same for all of one login's requests. */
-  holder: string
-}
 
 export interface MountOptions {
   links: AgentLinks
@@ -53,13 +41,14 @@ type RouteClass = 'ui' | 'health' | 'entry' | 'events' | 'api'
 /** Serves OpenCode to callers whose access has been checked. */
 export class Mount {
   readonly #options: MountOptions
-  readonly #feeds = new Map<string, EventFeed>()
+  readonly #feeds: EventFeeds
 
   constructor(options: MountOptions) {
     this.#options = options
+    this.#feeds = new EventFeeds(options.links, options.requestTimeoutMs)
   }
 
-  health(path: string): Refusal {
+  health(path: string): OwnReply {
     return jsonReply(200, {
       healthy: true,
       ...(path === HEALTH_PATH && { version: this.#options.files.openCodeVersion }),
@@ -68,18 +57,16 @@ export class Mount {
 
   async serve(visit: Visit, response: ServerResponse): Promise<RouteClass> {
     const kind = this.#classify(visit)
-    const { state } = visit.collection
     if (kind === 'ui') await this.#serveUi(visit, response)
     // An open page polls this for ever, which must not keep the agent awake.
-    else if (kind === 'health')
-      refuse(response, state === 'Waiting' || state === 'Suspended' ? UNAVAILABLE : this.health(visit.path))
+    else if (kind === 'health') respond(response, isStopped(visit.collection) ? UNAVAILABLE : this.health(visit.path))
     else if (kind === 'events') this.#serveEvents(visit, response)
-    else if (SELF_UPGRADE.test(visit.path)) refuse(response, PINNED)
+    else if (SELF_UPGRADE.test(visit.path)) respond(response, PINNED)
     else await this.#forward(kind, visit, response)
     return kind
   }
 
-  async upgrade(visit: Visit, socket: Duplex, head: Buffer): Promise<Refusal | undefined> {
+  async upgrade(visit: Visit, socket: Duplex, head: Buffer): Promise<OwnReply | undefined> {
     const { collection, request, target, isAllowed, holder } = visit
     const { links, exchanges, requestTimeoutMs } = this.#options
     if (exchanges.isFull(holder)) return TOO_MANY_STREAMS
@@ -105,39 +92,23 @@ export class Mount {
     // Any other path is a route of the single-page app. A missing asset is not.
     const file = files.find(root + path) ?? (path.startsWith('/assets/') ? undefined : files.find(`${root}/index.html`))
     if (file) await files.send(file, request, response)
-    else refuse(response, NOT_FOUND)
+    else respond(response, NOT_FOUND)
   }
 
   #serveEvents(visit: Visit, response: ServerResponse): void {
-    const { collection, request, path, target, isAllowed, holder } = visit
-    const { headers } = request
-    const { links, exchanges, requestTimeoutMs } = this.#options
-    if (exchanges.isFull(holder)) return refuse(response, TOO_MANY_STREAMS)
+    const { isAllowed, holder } = visit
+    const { exchanges } = this.#options
+    if (exchanges.isFull(holder)) return respond(response, TOO_MANY_STREAMS)
     if (response.destroyed) return
     openEventStream(response)
     response.once('close', exchanges.add({ kind: 'events', holder, isAllowed, end: () => failEventStream(response) }))
-    const heartbeat = HEARTBEATS.get(path)
-    const key = JSON.stringify([
-      collection.uid,
-      target,
-      Object.entries(headers).filter(([name]) => name.startsWith('x-opencode-')),
-    ])
-    const shared = heartbeat ? this.#feeds.get(key) : undefined
-    if (shared) return shared.add(response)
-
-    const feed = new EventFeed({ links, collection, target, headers, heartbeat, timeoutMs: requestTimeoutMs })
-    if (heartbeat) {
-      this.#feeds.set(key, feed)
-      feed.over.signal.addEventListener('abort', () => this.#feeds.delete(key))
-    }
-    feed.add(response)
-    feed.run().catch((error: unknown) => this.#report(visit, error))
+    this.#feeds.join(visit, response).catch((error: unknown) => this.#report(visit, error))
   }
 
   async #forward(kind: 'entry' | 'api', visit: Visit, response: ServerResponse): Promise<void> {
     const { links, exchanges, requestTimeoutMs } = this.#options
     const { base, collection, request, path, isAllowed } = visit
-    const fail = () => refuse(response, UNAVAILABLE)
+    const fail = () => respond(response, UNAVAILABLE)
     // At shutdown, requests get time to finish.
     const forget = exchanges.add({ kind: 'request', isAllowed, end: (why) => why === 'access lost' && fail() })
     const use = request.headers[BACKGROUND_HEADER] ? undefined : isLoginCallback(visit) ? 'ProviderLogin' : 'RecentUse'
@@ -150,7 +121,7 @@ export class Mount {
       if (kind === 'api') await forwardApiCall(link, visit, response, requestTimeoutMs)
       else {
         const id = await defaultSession(link, collection.dataDir ?? '', requestTimeoutMs)
-        refuse(response, redirect(`${base}${path.replace(/\/?$/, '/')}${id}`))
+        respond(response, redirect(`${base}${path.replace(/\/?$/, '/')}${id}`))
       }
     } catch (error) {
       this.#report(visit, error)

@@ -29,7 +29,7 @@ export async function dialAgent(
   }
   const agent = await dial(link.pod.openCode + target, options, offeredProtocols(request))
   // A terminal is in use while it shows something, which includes the echo of each key.
-  return agent.on('message', () => void Promise.resolve(link.lease('Terminal')).catch(() => undefined))
+  return agent.on('message', () => void link.lease('Terminal').catch(() => undefined))
 }
 
 /**

@@ -22,7 +22,7 @@ import type { Site } from '../directory.ts'
 import { jsonBody, type Admission, type AdmissionOf } from '../own-requests.ts'
 import type { Parts } from '../parts.ts'
 import { relay } from '../relay.ts'
-import { failure, refuse, TOO_MANY_STREAMS, type Refusal } from '../replies.ts'
+import { failure, respond, TOO_MANY_STREAMS, type OwnReply } from '../replies.ts'
 import { streamPreview } from './preview-stream.ts'
 
 export const CONTROL_ROUTE = `${BROWSER_ROUTES}/control`
@@ -32,7 +32,7 @@ const NO_BRIDGE = failure(
   503,
   "The bridge in ArchiveBox's pod is not answering. See the runtime's BridgeConnected condition.",
 )
-const NO_TAB: Refusal = { status: 404, text: 'That browser or tab is not available.' }
+const NO_TAB: OwnReply = { status: 404, text: 'That browser or tab is not available.' }
 
 const id = z.string().max(64)
 
@@ -42,12 +42,12 @@ function pathFor(path: string, { url = '' }: IncomingMessage): string {
   return `${path}?${new URLSearchParams({ browser: query.get('id') ?? '', target: query.get('target') ?? '' }).toString()}`
 }
 
-function lost({ name }: Site, error: unknown, { log }: Parts): Refusal {
+function lost({ name }: Site, error: unknown, { log }: Parts): OwnReply {
   log.warn({ runtime: name, cause: messageOf(error) }, 'a request to the bridge failed')
   return NO_BRIDGE
 }
 
-async function dialBridge(site: Site, path: string, parts: Parts): Promise<WebSocket | Refusal> {
+async function dialBridge(site: Site, path: string, parts: Parts): Promise<WebSocket | OwnReply> {
   if (!site.bridge) return NO_BRIDGE
   const { origin, authorization } = site.bridge
   return dial(origin + path, { headers: { authorization }, maxPayload: MAX_PUBLISHED_BYTES }).catch((error: unknown) =>
@@ -60,7 +60,7 @@ export function addBrowserRoutes(app: FastifyInstance, parts: Parts, admissionOf
 
   /** The agent can run code in the bridge's pod, so its replies pass the same filter as the agent's. */
   async function ask(site: Site, method: string, path: string, response: ServerResponse, timeout = TIMEOUT_MS) {
-    if (!site.bridge) return refuse(response, NO_BRIDGE)
+    if (!site.bridge) return respond(response, NO_BRIDGE)
     const { origin, authorization } = site.bridge
     const request = { origin, method, path, headers: { authorization }, headersTimeout: timeout, bodyTimeout: timeout }
     await relay(parts.network, request, response, {
@@ -68,7 +68,7 @@ export function addBrowserRoutes(app: FastifyInstance, parts: Parts, admissionOf
         if (status !== 200 && status !== 409) throw new Error(`The bridge answered with status ${status}.`)
         response.writeHead(status, headersFromAgent(headers))
       },
-    }).catch((error: unknown) => refuse(response, lost(site, error, parts)))
+    }).catch((error: unknown) => respond(response, lost(site, error, parts)))
   }
 
   app.get(`${BROWSER_ROUTES}/list`, (request, reply) =>
@@ -78,14 +78,14 @@ export function addBrowserRoutes(app: FastifyInstance, parts: Parts, admissionOf
   app.post(`${BROWSER_ROUTES}/select`, async (request, reply) => {
     const body = z.object({ id, target_id: id }).safeParse(jsonBody(request)).data
     if (!body)
-      return refuse(reply.hijack().raw, failure(400, 'Send JSON with the id of a browser and the target_id of a tab.'))
+      return respond(reply.hijack().raw, failure(400, 'Send JSON with the id of a browser and the target_id of a tab.'))
     const query = new URLSearchParams({ browser: body.id, target: body.target_id }).toString()
     await ask(admissionOf(request).site, 'POST', `${SELECT_PATH}?${query}`, reply.hijack().raw)
   })
 
   app.post(`${BROWSER_ROUTES}/save`, async (request, reply) => {
     const body = z.object({ id }).safeParse(jsonBody(request)).data
-    if (!body) return refuse(reply.hijack().raw, failure(400, 'Send JSON with the id of a browser.'))
+    if (!body) return respond(reply.hijack().raw, failure(400, 'Send JSON with the id of a browser.'))
     const path = `${SAVE_PATH}?${new URLSearchParams({ browser: body.id }).toString()}`
     await ask(admissionOf(request).site, 'POST', path, reply.hijack().raw, SAVE_TIMEOUT_MS + TIMEOUT_MS)
   })
@@ -93,15 +93,15 @@ export function addBrowserRoutes(app: FastifyInstance, parts: Parts, admissionOf
   app.get(`${BROWSER_ROUTES}/stream`, { exposeHeadRoute: false }, async (request, reply) => {
     const { site, isAllowed, holder } = admissionOf(request)
     const response = reply.hijack().raw
-    if (parts.exchanges.isFull(holder)) return refuse(response, TOO_MANY_STREAMS)
+    if (parts.exchanges.isFull(holder)) return respond(response, TOO_MANY_STREAMS)
     const bridge = await dialBridge(site, pathFor(PREVIEW_PATH, request.raw), parts)
-    if ('status' in bridge) return refuse(response, bridge)
+    if ('status' in bridge) return respond(response, bridge)
     const end = streamPreview(bridge, response, (seconds) => frameAge.observe(seconds))
     bridge.once('close', parts.exchanges.add({ kind: 'preview', holder, isAllowed, end }))
   })
 
   app.all(`${BROWSER_ROUTES}/:action`, (_, reply) =>
-    refuse(reply.hijack().raw, { status: 405, text: 'The browser panel has no such action.' }),
+    respond(reply.hijack().raw, { status: 405, text: 'The browser panel has no such action.' }),
   )
 }
 
@@ -112,7 +112,7 @@ export async function takeOver(
   socket: Duplex,
   head: Buffer,
   parts: Parts,
-): Promise<Refusal | undefined> {
+): Promise<OwnReply | undefined> {
   if (parts.exchanges.isFull(holder)) return TOO_MANY_STREAMS
   const bridge = await dialBridge(site, pathFor(CONTROL_PATH, request), parts)
   if ('status' in bridge)

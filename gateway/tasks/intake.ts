@@ -5,14 +5,13 @@ import { readJson } from '../../lib/bounded-json.ts'
 import { sha256 } from '../../lib/credentials.ts'
 import { messageOf } from '../../lib/log.ts'
 import { TASKS_ADMIN, TASKS_API } from '../../lib/routes.ts'
-import { MAX_RECORD_BYTES, snapshotRecord } from '../../lib/snapshot-record.ts'
-import { snapshotDataOf } from '../../lib/tasks.ts'
+import { MAX_RECORD_BYTES, snapshotDataOf, snapshotRecord } from '../../lib/snapshots.ts'
 import { askArchiveBox, userIn } from '../access/ask-archivebox.ts'
+import { KeyAccess, keyHeader, type KeyVerdict } from '../access/key-access.ts'
 import type { Site } from '../directory.ts'
 import { jsonBody } from '../own-requests.ts'
 import type { Parts } from '../parts.ts'
-import { failure, jsonReply, refuse, TOO_MANY_CHECKS, type Refusal } from '../replies.ts'
-import { KeyAccess, keyHeader, type KeyVerdict } from './key-access.ts'
+import { failure, jsonReply, respond, TOO_MANY_CHECKS, type OwnReply } from '../replies.ts'
 import { submissionIn } from './submission.ts'
 import { NO_SUCH_TASK, NOT_STORED, queueFull, SUSPENDED } from './task-replies.ts'
 import { viewOf } from './task-view.ts'
@@ -20,7 +19,7 @@ import { viewOf } from './task-view.ts'
 const KEY = /^[\x21-\x7e]{1,512}$/
 const MAX_IDEMPOTENCY_KEY = 255
 
-const KEY_REFUSALS: Record<Exclude<KeyVerdict, 'granted'>, Refusal> = {
+const KEY_REFUSALS: Record<Exclude<KeyVerdict, 'granted'>, OwnReply> = {
   anonymous: failure(
     401,
     "Send a superuser's API key, in Authorization: Bearer or X-ArchiveBox-API-Key. This one is missing, wrong or expired.",
@@ -54,7 +53,7 @@ export function addIntake(
 ): void {
   const keys = new KeyAccess(network)
 
-  async function submit(request: Request, site: Site, key: string, root: string): Promise<Refusal> {
+  async function submit(request: Request, site: Site, key: string, root: string): Promise<OwnReply> {
     if (site.suspended) return SUSPENDED
     const submission = submissionIn(jsonBody(request))
     if ('status' in submission) return submission
@@ -93,7 +92,7 @@ export function addIntake(
     return jsonReply(201, { session_id, snapshot_id, session_url }, { location: `${root}/${id}` })
   }
 
-  async function answer(request: Request, root: string): Promise<Refusal> {
+  async function answer(request: Request, root: string): Promise<OwnReply> {
     const { method, headers, params } = request
     if (method === 'OPTIONS' && headers['access-control-request-method']) return { status: 204, text: '' }
     const allowed = params.id ? ['GET', 'DELETE'] : ['POST']
@@ -123,7 +122,7 @@ export function addIntake(
           )
           return NOT_STORED
         })
-        refuse(reply.hijack().raw, { ...result, headers: { ...result.headers, ...(request.headers.origin && CORS) } })
+        respond(reply.hijack().raw, { ...result, headers: { ...result.headers, ...(request.headers.origin && CORS) } })
       })
     }
   }

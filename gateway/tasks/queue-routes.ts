@@ -1,13 +1,13 @@
 // The agent page's view of the tasks. It needs no agent, and wakes none.
 import type { FastifyInstance, FastifyRequest } from 'fastify'
-import { byArrival, isFinished, isPending, type AgentTask } from '../../crds/agent-task.ts'
+import { byArrival, endOf, isFinished, isPending, type AgentTask } from '../../crds/agent-task.ts'
 import { QUEUE } from '../../lib/routes.ts'
-import { clip } from '../../lib/tasks.ts'
+import { clip } from '../../lib/clip.ts'
 import type { Site } from '../directory.ts'
 import type { Admission, AdmissionOf } from '../own-requests.ts'
 import type { SessionTask, TaskList, TaskView } from '../page/tasks/task-view.ts'
 import type { Parts } from '../parts.ts'
-import { failure, jsonReply, refuse, type Refusal } from '../replies.ts'
+import { failure, jsonReply, respond, type OwnReply } from '../replies.ts'
 import { NO_SUCH_TASK, queueFull, SUSPENDED } from './task-replies.ts'
 import { viewOf } from './task-view.ts'
 
@@ -22,10 +22,9 @@ function excerptOf(task: AgentTask, site: Site): TaskView {
 function listOf(tasks: AgentTask[], site: Site): TaskList {
   const phases = Object.groupBy(tasks.sort(byArrival), ({ status }) => status?.phase ?? 'Pending')
   const { NeedsInput = [], Running = [], Pending = [] } = phases
-  const end = ({ status }: AgentTask) => Date.parse(status?.completionTime ?? '')
   const finished = tasks
     .filter(isFinished)
-    .sort((a, b) => end(a) - end(b))
+    .sort((a, b) => endOf(a) - endOf(b))
     .slice(-SHOWN)
     .reverse()
   const { day, tokens = 0, cost = 0 } = site.usage ?? {}
@@ -49,13 +48,13 @@ export function addQueueRoutes(app: FastifyInstance, { tasks, log }: Parts, admi
 
   function addAction(
     name: string,
-    act: (task: AgentTask, admission: Admission, request: FastifyRequest) => Promise<Refusal>,
+    act: (task: AgentTask, admission: Admission, request: FastifyRequest) => Promise<OwnReply>,
   ) {
     app.post<{ Params: { id: string } }>(`${QUEUE}/:id/${name}`, async (request, reply) => {
       const admission = admissionOf(request)
       const task = await tasks.get(admission.site, request.params.id)
       const result = task ? await act(task, admission, request) : NO_SUCH_TASK
-      refuse(reply.hijack().raw, result)
+      respond(reply.hijack().raw, result)
     })
   }
 

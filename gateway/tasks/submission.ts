@@ -1,6 +1,6 @@
 // A task's body, read as the stock plugin reads it.
 import { compactUuid } from '../../lib/uuid.ts'
-import { failure, type Refusal } from '../replies.ts'
+import { failure, type OwnReply } from '../replies.ts'
 
 const MAX_CODE_POINTS = 8000
 /** What Python's `strip` takes for space. */
@@ -19,7 +19,7 @@ function strip(text: string): string {
   return start < 0 ? '' : text.slice(start, end)
 }
 
-export function submissionIn(body: unknown): Submission | Refusal {
+export function submissionIn(body: unknown): Submission | OwnReply {
   if (typeof body !== 'object' || body === null || Array.isArray(body))
     return failure(400, 'Send a JSON object with "snapshot_id" and "task".')
   const { task, snapshot_id } = body as Record<string, unknown>

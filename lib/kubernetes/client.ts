@@ -27,6 +27,10 @@ export class ApiError extends Error {
   }
 }
 
+/** Validation, admission or RBAC will not have the object, so trying again at once is no use. */
+export const isRefusal = (error: unknown): error is ApiError =>
+  error instanceof ApiError && [400, 403, 422].includes(error.status)
+
 /** For `.catch()`: turns these statuses into `undefined`. */
 export function ignoring(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {

@@ -1,14 +1,14 @@
 // What an administrator runs beside the operator: Traefik and Prometheus, each in a namespace of its own.
 import { NODE_PORTS } from '../../testbed/cluster.ts'
-import { nodePortService } from '../../testbed/kubectl.ts'
 import { RELEASE } from '../../testbed/operator.ts'
+import { runServer } from '../../testbed/server.ts'
 
 export const TRAEFIK_IMAGE = 'traefik:v3.7.1'
 export const PROMETHEUS_IMAGE = 'prom/prometheus:v2.34.0'
 
-async function run(kubectl, name, { image, args, port, nodePort, files = {} }) {
+/** Both find their targets through the API server. Gives the function that stops it. */
+async function run(kubectl, name, server) {
   const metadata = { name }
-  const labels = { app: name }
   const rbac = 'rbac.authorization.k8s.io'
   const rules = [
     {
@@ -17,17 +17,8 @@ async function run(kubectl, name, { image, args, port, nodePort, files = {} }) {
       verbs: ['get', 'list', 'watch'],
     },
   ]
-  const container = {
-    name,
-    image,
-    args,
-    readinessProbe: { tcpSocket: { port }, periodSeconds: 1 },
-    volumeMounts: [{ name, mountPath: '/files' }],
-  }
-  const spec = { terminationGracePeriodSeconds: 0, containers: [container], volumes: [{ name, configMap: metadata }] }
-  await kubectl.createNamespace(name, 'baseline')
   await kubectl.apply(
-    name,
+    'default',
     { apiVersion: `${rbac}/v1`, kind: 'ClusterRole', metadata, rules },
     {
       apiVersion: `${rbac}/v1`,
@@ -36,16 +27,8 @@ async function run(kubectl, name, { image, args, port, nodePort, files = {} }) {
       roleRef: { apiGroup: rbac, kind: 'ClusterRole', name },
       subjects: [{ kind: 'ServiceAccount', name: 'default', namespace: name }],
     },
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: files },
-    {
-      apiVersion: 'apps/v1',
-      kind: 'Deployment',
-      metadata,
-      spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
-    },
-    nodePortService(name, labels, port, nodePort),
   )
-  await kubectl.rolledOut(name, `deployment/${name}`)
+  await runServer(kubectl, name, server)
   return () => kubectl.run(['delete', `deployment/${name}`, '--namespace', name])
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { execa } from 'execa'
 import { archiveBoxImage, RELEASES } from '../../testbed/archivebox.ts'
 import { NODE_PORTS, startCluster } from '../../testbed/cluster.ts'
-import { runServer } from '../../testbed/fixtures.ts'
+import { runScript } from '../../testbed/fixtures.ts'
 import { forward } from '../../testbed/forward.ts'
 import { Kubectl } from '../../testbed/kubectl.ts'
 import { step } from '../../testbed/progress.ts'
@@ -18,7 +18,7 @@ async function installIngress(cluster) {
     'server.ts': await readFile(join(import.meta.dirname, 'ingress-server.ts'), 'utf8'),
     'tls.pem': stdout,
   }
-  await runServer(new Kubectl(cluster.kubeconfig), 'ingress', files, 8443, NODE_PORTS[2])
+  await runScript(new Kubectl(cluster.kubeconfig), 'ingress', { files, port: 8443, nodePort: NODE_PORTS[2] })
 }
 
 /** Fills the cluster, and gives what a test process needs in order to use it. */

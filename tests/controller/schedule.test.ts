@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { timestamp } from '../../lib/duration.ts'
+import { timestamp } from '../../lib/time.ts'
 import { AgentSchedules, AgentTasks } from '../../lib/kubernetes/resources.ts'
 import { api, newTenant, useController } from './world.ts'
 

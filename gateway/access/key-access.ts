@@ -1,15 +1,13 @@
 // Asks ArchiveBox about an API key. Its ordinary API routes will not do: they answer a deactivated superuser.
-import { LRUCache } from 'lru-cache'
 import type { Dispatcher } from 'undici'
 import { z } from 'zod'
 import { probeAccess } from '../../lib/access-probe.ts'
 import { readJson } from '../../lib/bounded-json.ts'
 import { sha256 } from '../../lib/credentials.ts'
 import { TASKS_API } from '../../lib/routes.ts'
-import { ANSWER_LIFETIME_MS } from '../access/access.ts'
-import { askArchiveBox, publicHost } from '../access/ask-archivebox.ts'
-import { ProbeLimit } from '../access/probe-limit.ts'
 import type { Site } from '../directory.ts'
+import { Answers } from './answers.ts'
+import { askArchiveBox, publicHost } from './ask-archivebox.ts'
 
 export type KeyVerdict = 'granted' | 'anonymous' | 'forbidden' | 'disabled' | 'unknown' | 'limited'
 
@@ -19,32 +17,17 @@ const browserSession = z.object({ cookie: z.object({ name: z.string(), value: z.
 export const keyHeader = (key: string) => ({ 'x-archivebox-api-key': key })
 
 export class KeyAccess {
-  /** By the key's digest. */
-  readonly #answers = new LRUCache<string, Promise<KeyVerdict>>({
-    ttl: ANSWER_LIFETIME_MS,
-    ttlResolution: 0,
-    max: 10_000,
-  })
-  readonly #limit = new ProbeLimit()
+  readonly #answers = new Answers<{ answer: KeyVerdict }>()
   readonly #network: Dispatcher
 
   constructor(network: Dispatcher) {
     this.#network = network
   }
 
-  check(site: Site, key: string): Promise<KeyVerdict> {
+  async check(site: Site, key: string): Promise<KeyVerdict> {
     const digest = sha256(`${site.uid}\n${site.archivebox}\n${key}`)
-    const known = this.#answers.get(digest)
-    if (known) return known
-    const settle = this.#limit.admit(site.uid, digest)
-    if (!settle) return Promise.resolve('limited')
-    const answer = this.#ask(site, key).catch(() => 'unknown' as const)
-    this.#answers.set(digest, answer)
-    void answer.then((verdict) => {
-      settle(verdict === 'granted')
-      if (verdict === 'unknown') this.#answers.delete(digest)
-    })
-    return answer
+    const probe = async () => ({ answer: await this.#ask(site, key).catch(() => 'unknown' as const) })
+    return (await this.#answers.about(site, digest, probe)).answer
   }
 
   /** The stock task route makes all of its checks before it refuses an empty task, and has then started nothing. */
