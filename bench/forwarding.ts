@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 import { AGENT_PAGE } from '../lib/routes.ts'
 import { launchBrowser, openCodeIn } from '../testbed/browser.ts'
-import { begin } from '../tests/support/http.ts'
 import { WITH_DIRECT } from './sides.ts'
-import { medianOf, quantile, requestsPerSecond, timed, wallClock } from './timing.ts'
+import { medianOf, requestsPerSecond, timed } from './timing.ts'
+import { tokenDelay } from './tokens.ts'
 
 async function entryScript(side) {
   const path = /type="module"[^>]* src="([^"]+)"/.exec((await side.user.api('/')).text)[1]
@@ -46,28 +46,6 @@ async function firstVisit({ user, origin }) {
   return elapsed
 }
 
-/** From the model's writing of a token to its arrival on each stream. */
-async function tokenDelay({ user, port, mount }) {
-  const delays = []
-  const open = async () => {
-    const { outgoing, response } = begin(port, `${mount}/global/event`, { headers: user.headers() })
-    outgoing.end()
-    const stream = (await response).on('error', () => {})
-    stream.on('data', (chunk) => {
-      for (const [, time] of chunk.toString().matchAll(/"delta":"([\d.]+) "/g)) delays.push(wallClock() - time)
-    })
-    await once(stream, 'data')
-    return outgoing
-  }
-  const streams = []
-  while (streams.length < 200) streams.push(await open())
-  await user.ask('clock 80')
-  await setTimeout(500)
-  for (const stream of streams) stream.destroy()
-  if (delays.length !== 200 * 80) throw new Error(`${delays.length} tokens arrived.`)
-  return quantile(delays, 0.9)
-}
-
 const statusRate = (side, connections) => requestsPerSecond(side, `${side.mount}/session/status`, connections)
 const snapshotList = ({ user }) => medianOf(40, () => timed(() => user.request('/admin/core/snapshot/')))
 
@@ -86,7 +64,19 @@ export const FORWARDING_MEASURES = [
   { name: 'One API request', unit: 'ms', ...WITH_DIRECT, measure: async (side) => 1000 / (await statusRate(side, 1)) },
   { name: 'Entry script, 16 connections', unit: 'req/s', measure: entryScript },
   { name: 'First visit to a readable session', unit: 'ms', measure: firstVisit },
-  { name: 'Model token to client, p90, 200 streams', unit: 'ms', ...WITH_DIRECT, measure: tokenDelay },
+  {
+    name: 'Model token to client, p90, 200 streams',
+    unit: 'ms',
+    rounds: 5,
+    ...WITH_DIRECT,
+    measure: (side) => tokenDelay(side, 200),
+  },
+  {
+    name: 'Model token to client, p90, one stream',
+    unit: 'ms',
+    ...WITH_DIRECT,
+    measure: (side) => tokenDelay(side, 1),
+  },
   { name: 'Terminal echo', unit: 'ms', ...WITH_DIRECT, measure: terminalEcho },
   { name: "ArchiveBox's snapshot list", unit: 'ms', measure: pagesUnderLoad },
   { name: 'The same list through the front door', unit: 'ms', measure: snapshotList },

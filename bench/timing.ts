@@ -2,7 +2,6 @@ import { execa } from 'execa'
 
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)]
 export const median = (values) => quantile(values, 0.5)
-export const wallClock = () => performance.timeOrigin + performance.now()
 
 /** The milliseconds that a request takes, which has to get this status. */
 export async function timed(request, status = 200) {

@@ -7,7 +7,7 @@ import { connect } from 'node:net'
 import { userInfo } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { allProcesses, commandLineOf, environmentOf, statusOf } from '../lib/processes.ts'
+import { allProcesses, commandLineOf, environmentOf, isRunning, statusOf } from '../lib/processes.ts'
 import { subcommandOf } from './cli/refusals.ts'
 import { Refusal } from './refusal.ts'
 
@@ -46,6 +46,8 @@ const serverDown = () =>
     'ServerDown',
   )
 
+let lastReached: ArchiveBoxServer | undefined
+
 /** Refuses unless a command started here would hand its work to the server's supervisord. */
 export async function reachServer(): Promise<ArchiveBoxServer> {
   const lines = commandLines()
@@ -67,8 +69,12 @@ export async function reachServer(): Promise<ArchiveBoxServer> {
     socket.destroy()
   }
   const [python = '', program = ''] = lines.get(pid) ?? []
-  return { pid, python, program, tmpDir, ...settingOf(pid) }
+  return (lastReached = { pid, python, program, tmpDir, ...settingOf(pid) })
 }
+
+/** For a caller that starts nothing. What a server was started with holds for as long as it runs. */
+export const runningServer = async (): Promise<ArchiveBoxServer> =>
+  lastReached && isRunning(lastReached.pid) ? lastReached : reachServer()
 
 /** A server that was started as root with no entrypoint cannot be looked into. It then has the pod spec's, as we do. */
 function settingOf(pid: number): Pick<ArchiveBoxServer, 'env' | 'dataDir'> {

@@ -13,7 +13,7 @@ import {
   STATUS_PATH,
 } from '../lib/bridge-protocol.ts'
 import { sha256 } from '../lib/credentials.ts'
-import { findServerProcess, reachServer } from './archivebox-server.ts'
+import { findServerProcess, reachServer, runningServer } from './archivebox-server.ts'
 import { Inventory } from './browsers/inventory.ts'
 import { browserRoutes } from './browsers/routes.ts'
 import { serveCommand } from './cli/command.ts'
@@ -37,7 +37,7 @@ const bridge = createBridge(`${BRIDGE_DIR}/${BRIDGE_ACCESS_FILE}`, {
   calls: {
     [STATUS_PATH]: () => readStatus(revision),
     [CONTEXT_PATH]: async (query) => readContext(await inventory.readAfresh(), query),
-    [SNAPSHOT_PATH]: async ({ id = '' }) => readSnapshot(await reachServer(), id),
+    [SNAPSHOT_PATH]: async ({ id = '', key }) => readSnapshot(await runningServer(), id, key),
     ...browsers.calls,
   },
   sockets: { [COMMAND_PATH]: { caller: 'runtime', open: () => Promise.resolve(serveCommand) }, ...browsers.sockets },

@@ -13,6 +13,8 @@ export interface Bridge {
   isBusy(): boolean
 }
 
+const IDLE_CONNECTION_MS = 120_000
+
 const statusOf = (error: unknown): number => (error instanceof Refusal ? 409 : 500)
 
 function partsOf({ url = '' }: IncomingMessage) {
@@ -61,7 +63,8 @@ export function createBridge(accessFile: string, { calls, sockets }: Routes): Br
     return undefined
   }
 
-  const server = createServer({ keepAlive: true, keepAliveInitialDelay: 10_000 }, (request, response) => {
+  const options = { keepAlive: true, keepAliveInitialDelay: 10_000, keepAliveTimeout: IDLE_CONNECTION_MS }
+  const server = createServer(options, (request, response) => {
     underWay++
     response.once('close', () => underWay--)
     void answer(request)

@@ -2,7 +2,7 @@
 import type { BlockList } from 'node:net'
 import type { RuntimeState, Usage } from '../crds/agent-runtime.ts'
 import type { AgentPod } from '../lib/agent-pod.ts'
-import type { Bridge } from '../lib/bridge-address.ts'
+import type { Bridge } from '../lib/bridge-client.ts'
 
 /** One collection. A change gives a new object, so hold on to one only for the length of a request. */
 export interface Collection {

@@ -1,10 +1,13 @@
-import type { SnapshotRecord } from '../../lib/snapshots.ts'
+import { sha256 } from '../../lib/credentials.ts'
+import type { SnapshotLookup, SnapshotRecord } from '../../lib/snapshots.ts'
 import type { ArchiveBoxServer } from '../archivebox-server.ts'
-import { openDatabase } from './database.ts'
+import { openDatabase, type Database } from './database.ts'
 import { readSettings } from './settings.ts'
 
-/** For a task that came with no API key with which to ask ArchiveBox. */
-export async function readSnapshot(server: ArchiveBoxServer, id: string): Promise<{ snapshot: SnapshotRecord | null }> {
+/** For the owner of an older key, the gateway asks ArchiveBox. */
+const MAX_KEYS = 1000
+
+export async function readSnapshot(server: ArchiveBoxServer, id: string, keyDigest = ''): Promise<SnapshotLookup> {
   const database = await openDatabase(await readSettings(server), server.dataDir)
   try {
     const [row] = await database.all<Omit<SnapshotRecord, 'tags'>>(
@@ -15,8 +18,20 @@ export async function readSnapshot(server: ArchiveBoxServer, id: string): Promis
       'SELECT t.name FROM core_snapshot_tags s JOIN core_tag t ON t.id = s.tag_id WHERE s.snapshot_id = ?',
       id,
     )
-    return { snapshot: row ? { ...row, tags: tags.map(({ name }) => name) } : null }
+    return {
+      snapshot: row ? { ...row, tags: tags.map(({ name }) => name) } : null,
+      keyOwner: keyDigest ? await ownerOf(keyDigest, database) : undefined,
+    }
   } finally {
     await database.close()
   }
+}
+
+/** For the record. Whether the key is good is for ArchiveBox to say. */
+async function ownerOf(keyDigest: string, database: Database): Promise<string | undefined> {
+  const keys = await database.all<{ token: string; username: string }>(
+    'SELECT k.token, u.username FROM api_apitoken k JOIN auth_user u ON u.id = k.created_by_id ORDER BY k.created_at DESC LIMIT ?',
+    MAX_KEYS,
+  )
+  return keys.find(({ token }) => sha256(token) === keyDigest)?.username
 }

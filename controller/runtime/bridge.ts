@@ -5,7 +5,7 @@ import { z } from 'zod'
 import type { AgentRuntime } from '../../crds/agent-runtime.ts'
 import { bridgeName, GROUP } from '../../crds/names.ts'
 import { httpOrigin } from '../../lib/address.ts'
-import { readJson } from '../../lib/bounded-json.ts'
+import { askBridge, bridgeAt } from '../../lib/bridge-client.ts'
 import {
   BRIDGE_ACCESS_FILE,
   BRIDGE_CODE_FILE,
@@ -95,7 +95,9 @@ export async function inspectBridge(
 ): Promise<BridgeFindings> {
   const missing = missingBridge(runtime, pod)
   if (missing) return { condition: missing, settling: false }
-  const status = await askBridge(pod, operatorBridgeToken(operatorKey, runtime.metadata.uid), cluster)
+  const address = pod.status?.podIP
+  const bridge = address ? bridgeAt(httpOrigin(address, BRIDGE_PORT), runtime, operatorKey) : undefined
+  const status = bridge && (await askBridge(cluster.network, bridge, STATUS_PATH, bridgeStatus).catch(() => undefined))
   const isCurrent = status?.revision === cluster.bridgeRevision
   if (!isCurrent) await nudge(pod, cluster)
   const condition = bridgeCondition(pod, status, isCurrent)
@@ -108,20 +110,6 @@ function isRecent({ status }: AgentRuntime, pod: V1Pod): boolean {
     new Date(time ?? 0).getTime(),
   )
   return previous?.status !== 'False' || Date.now() - Math.max(...times) < SETTLING_MS
-}
-
-async function askBridge({ status }: V1Pod, token: string, { network }: Cluster): Promise<BridgeStatus | undefined> {
-  if (!status?.podIP) return undefined
-  const request = {
-    origin: httpOrigin(status.podIP, BRIDGE_PORT),
-    path: STATUS_PATH,
-    method: 'GET',
-    headers: { authorization: `Bearer ${token}` },
-  }
-  return network
-    .request({ ...request, signal: AbortSignal.timeout(3000) })
-    .then(async (reply) => bridgeStatus.parse(await readJson(reply, 4096)))
-    .catch(() => undefined)
 }
 
 /** The kubelet takes a minute or more to refresh a mounted ConfigMap, but a second if the pod changes. Nothing restarts. */

@@ -11,7 +11,7 @@ import { Sessions } from './sessions.ts'
 
 const TIMEOUT_MS = 15_000
 
-export interface Reached {
+interface Reached {
   sessions: Sessions
   /** False once the pod is to be replaced, so that a queue cannot keep it for ever. */
   takesNewWork: boolean

@@ -16,7 +16,7 @@ export interface Surroundings {
   sessions: Sessions
   /** Milliseconds since this was first asked with this word for the task, with no other word between. */
   age: (state: string) => number
-  /** Null for a snapshot that does not exist; undefined where that cannot be told. */
+  /** Null for a snapshot that does not exist; undefined with no bridge to ask, and the prompt then has the id alone. */
   findSnapshot: (id: string) => Promise<SnapshotData | null | undefined>
 }
 

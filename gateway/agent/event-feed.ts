@@ -3,14 +3,12 @@ import { setTimeout } from 'node:timers/promises'
 import type { Collection } from '../directory.ts'
 import type { AgentLink } from './agent-link.ts'
 import type { AgentLinks } from './agent-links.ts'
-import { failEventStream, wholeEvents } from './event-stream.ts'
+import { failEventStream, sendEvents, wholeEvents } from './event-stream.ts'
 import { headersToAgent } from './headers.ts'
 
 /** As OpenCode's own. */
 const HEARTBEAT_MS = 10_000
 const RECONNECT_MS = 100
-/** A client that is further behind is cut off. It cannot hold up the others, and it catches up when it reconnects. */
-const MAX_BACKLOG_BYTES = 4 * 1024 * 1024
 
 export interface FeedOptions {
   links: AgentLinks
@@ -39,7 +37,7 @@ export class EventFeed {
   add(client: ServerResponse): void {
     this.#clients.add(client)
     client.once('close', () => this.#clients.delete(client) && this.#clients.size === 0 && this.over.abort())
-    if (this.#greeting) client.write(this.#greeting)
+    if (this.#greeting) sendEvents(client, this.#greeting)
   }
 
   /** Ends the clients' streams when it is over. Rejects with the cause if that was a failure. */
@@ -102,9 +100,6 @@ export class EventFeed {
   }
 
   #send(events: Buffer | string): void {
-    for (const client of this.#clients) {
-      if (client.writableLength > MAX_BACKLOG_BYTES) client.destroy()
-      else if (!client.writableEnded) client.write(events)
-    }
+    for (const client of this.#clients) sendEvents(client, events)
   }
 }

@@ -65,17 +65,14 @@ export class Cache<T extends KubernetesObject> {
   }
 
   get(reference: Reference): Stored<T> | undefined {
-    let found = this.#ownWrites.get(keyOf(reference))
-    for (const informer of this.#informers) found ??= informer.get(reference.name, reference.namespace)
-    return found
+    return this.#ownWrites.get(keyOf(reference)) ?? this.#watched(reference)
   }
 
   list(namespace?: string): readonly Stored<T>[] {
-    const watched = this.#informers.flatMap((informer) => informer.list(namespace))
+    const watched = ([] as Stored<T>[]).concat(...this.#informers.map((informer) => informer.list(namespace)))
     const own = [...this.#ownWrites.values()].filter(({ metadata }) => !namespace || metadata.namespace === namespace)
-    return own.length === 0
-      ? watched
-      : [...watched.filter(({ metadata }) => !this.#ownWrites.has(keyOf(metadata))), ...own]
+    const outdated = new Set(own.map(({ metadata }) => this.#watched(metadata)))
+    return own.length === 0 ? watched : watched.filter((object) => !outdated.has(object)).concat(own)
   }
 
   /** Shows what this process has just written, ahead of the watch. */
@@ -95,6 +92,10 @@ export class Cache<T extends KubernetesObject> {
   async stop(): Promise<void> {
     this.#stopped.abort()
     await Promise.all(this.#informers.map((informer) => informer.stop()))
+  }
+
+  #watched({ name, namespace }: Reference): Stored<T> | undefined {
+    return this.#informers.map((informer) => informer.get(name, namespace)).find(Boolean)
   }
 
   #forgetOwnWrite(upTo: KubernetesObject & { metadata: Reference }): void {

@@ -1,7 +1,8 @@
 // Typed calls to the API server. Credentials and TLS come from @kubernetes/client-node; its generated
 // clients are not used, because they open a connection per call and rename or drop fields when serialising.
+import type { AgentOptions } from 'node:https'
 import { HttpMethod, KubeConfig, RequestContext } from '@kubernetes/client-node'
-import { request, type Dispatcher } from 'undici'
+import { Agent, request, type Dispatcher } from 'undici'
 import { mergePatch } from './merge-patch.ts'
 import {
   resourcePath,
@@ -16,6 +17,8 @@ export const FIELD_MANAGER = 'archivebox-agent'
 /** Each of a runtime's bridge ConfigMaps is 200 KB. */
 const PAGE_LENGTH = 25
 const DEADLINE_MS = 10_000
+/** Below the API server's 90 s, and the 60 s of common load balancers. */
+const IDLE_CONNECTION_MS = 50_000
 
 export class ApiError extends Error {
   override readonly name = 'ApiError'
@@ -151,11 +154,21 @@ export class Kubernetes {
     await this.#call('DELETE', resourcePath(resource, metadata), { body }).catch(ignoring(404, 409))
   }
 
+  /** The library's own dispatcher drops a connection after 4 s, so most calls would begin with a TLS handshake. */
+  async #connect(context: RequestContext): Promise<Dispatcher | undefined> {
+    const tls: AgentOptions = {}
+    await this.config.applyToHTTPSOptions(tls)
+    const route = this.config.createDispatcherOptions(this.config.getCurrentCluster(), tls)
+    return route.type === 'agent'
+      ? new Agent({ connect: route.connect, keepAliveTimeout: IDLE_CONNECTION_MS })
+      : context.getDispatcher()
+  }
+
   async #call<T>(method: Dispatcher.HttpMethod, path: string, { body, type, query }: Call = {}): Promise<T> {
     const url = `${this.config.getCurrentCluster()?.server ?? ''}${path}`
     const context = new RequestContext(url, HttpMethod.GET)
     await this.config.applySecurityAuthentication(context)
-    this.#dispatcher ??= context.getDispatcher()
+    this.#dispatcher ??= await this.#connect(context)
     if (method !== 'GET') this.#beforeWrite()
     const response = await request(url, {
       method,
