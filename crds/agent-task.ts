@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { budget, conditions, duration, labelName, rules, time, type CustomObject } from './fields.ts'
 
-export const MAX_PROMPT_LENGTH = 32_768
+const MAX_PROMPT_LENGTH = 32_768
 export const MAX_RESULT_LENGTH = 8000
 export const SNAPSHOT_LIMITS = { url: 8192, title: 1024, tags: 4096 }
 

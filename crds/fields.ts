@@ -53,7 +53,7 @@ export interface CustomObject<Spec, Status> {
   status?: Status
 }
 
-export const condition = z.object({
+const condition = z.object({
   type: z.string(),
   status: z.enum(['True', 'False', 'Unknown']),
   reason: z.string(),

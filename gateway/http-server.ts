@@ -3,12 +3,15 @@ import { createServer, ServerResponse, type IncomingMessage, type Server } from 
 import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import type { Logger } from '../lib/log.ts'
+import { MAX_STREAMS } from './access/open-exchanges.ts'
 import { respond, UNAVAILABLE, type OwnReply } from './replies.ts'
 import { requestIdOf } from './request-id.ts'
 import type { Parts } from './parts.ts'
 
 /** Longer than ingress controllers keep an idle connection, so that they never reuse one that is closing. */
 const KEEP_ALIVE_MS = 125_000
+/** Each takes memory before anyone has been checked. Requests have room beside a full load of streams. */
+const MAX_CONNECTIONS = MAX_STREAMS.inAll + 2000
 const UPLOAD_DEADLINE_MS = 3_600_000
 /** How long requests in flight get to finish at shutdown. Longer than one may be held for an agent. */
 const DRAIN_MS = 70_000
@@ -31,6 +34,7 @@ export function createHttpServer(way: string, { duration, log }: Parts, serve: S
     requestTimeout: UPLOAD_DEADLINE_MS,
     shouldUpgradeCallback: ({ headers }) => headers.upgrade?.toLowerCase() === 'websocket',
   })
+  server.maxConnections = MAX_CONNECTIONS
   server.on('request', (request, response) => {
     const began = performance.now()
     serve(request, response).then(

@@ -43,11 +43,15 @@ export async function ownRoutes(parts: Parts): Promise<ServeOwnRoute> {
       error.statusCode === TOO_LARGE.status ? TOO_LARGE : unexpected(error, request.raw, parts.log),
     ),
   )
+  // Not as the handler for unknown routes, which would first read a stranger's body.
+  app.addHook('onRequest', (request, reply, next) => {
+    if (request.is404) respond(reply.hijack().raw, failure(404, 'There is no such route.'))
+    else next()
+  })
   addPageRoutes(app, parts.files, admissionOf)
   addBrowserRoutes(app, parts, admissionOf)
   addQueueRoutes(app, parts, admissionOf)
   addIntake(app, parts, (request) => knownOf(request).site)
-  app.setNotFoundHandler((_, reply) => respond(reply.hijack().raw, failure(404, 'There is no such route.')))
   await app.ready()
   return async (request, response, known) => {
     requests.set(request, known)

@@ -6,6 +6,8 @@ export interface Receiver {
   head(status: number, headers: IncomingHttpHeaders): void
   /** How long a request whose client has gone may still wait for its reply to begin. By default, not at all. */
   lingerMs?: number
+  /** How long a client may take none of its reply before it is cut off. By default, for ever. */
+  stallMs?: number
 }
 
 export const bodyOf = (request: IncomingMessage): IncomingMessage | null =>
@@ -30,9 +32,11 @@ export function relay(
 ): Promise<void> {
   return new Promise((resolve, reject) => {
     let upstream: Dispatcher.DispatchController | undefined
+    let stalled: NodeJS.Timeout | undefined
     const isOver = () => response.destroyed || response.writableEnded
     const abandon = () => upstream?.abort(new Error('The client has gone.'))
     response.once('close', () => {
+      clearTimeout(stalled)
       if (upstream && receiver.lingerMs && !response.headersSent) setTimeout(abandon, receiver.lingerMs).unref()
       else abandon()
     })
@@ -49,7 +53,12 @@ export function relay(
         if (isOver()) return abandon()
         if (response.write(chunk)) return
         controller.pause()
-        response.once('drain', () => controller.resume())
+        clearTimeout(stalled)
+        if (receiver.stallMs) stalled = setTimeout(() => response.destroy(), receiver.stallMs)
+        response.once('drain', () => {
+          clearTimeout(stalled)
+          controller.resume()
+        })
       },
       onResponseEnd() {
         upstream = undefined

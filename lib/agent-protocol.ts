@@ -36,7 +36,7 @@ export const EXIT_ASLEEP = 4
 export const EXIT_OUT_OF_MEMORY = 5
 
 /** The pod is not trusted, so it reports one of these words and never text of its own. */
-export const agentHealth = z.enum([
+const agentHealth = z.enum([
   'Ready',
   'Starting',
   'Leaving',

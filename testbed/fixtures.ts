@@ -7,7 +7,7 @@ import { runServer, type Server } from './server.ts'
 
 const NAME = 'fixtures'
 export const FIXTURES_ORIGIN = `http://${NAME}.${NAME}.svc.cluster.local`
-export const FIXTURES_NODE_PORT = 30081
+const FIXTURES_NODE_PORT = 30081
 
 /** Runs the scripted model and the sample site in the cluster. */
 export async function installFixtures(kubectl: Kubectl): Promise<void> {

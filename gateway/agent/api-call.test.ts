@@ -123,6 +123,16 @@ test('a download waits for a client that does not read, and ends when the client
   await expect.poll(() => pod.requests[0].socket.destroyed).toBe(true)
 })
 
+test('a client that stays and never reads is cut off in the end', async () => {
+  const { port, pod } = await startFakeSite({ requestTimeoutMs: 200 })
+  pod.handler = (_, response) => writeUntilBlocked(response.writeHead(200))
+  const { outgoing, response } = begin(port, `${MOUNT}/session`, { headers: ADMIN })
+  outgoing.end()
+  const stalled = await response
+  await expect.poll(() => pod.requests[0].socket.destroyed).toBe(true)
+  await expect(stalled.toArray()).rejects.toThrow('aborted')
+})
+
 test('an upload waits for a pod that does not read, and then arrives whole', async () => {
   const { port, pod } = await startFakeSite()
   const arrived = new Promise((resolve) => (pod.handler = (...exchange) => resolve(exchange)))

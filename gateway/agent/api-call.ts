@@ -9,6 +9,8 @@ import type { Visit } from './visit.ts'
 const LOGIN_CALLBACK = /^\/provider\/[^/]+\/oauth\/callback$/
 /** OpenCode loads its providers within the first request that needs them. Cut off then, it fails every later prompt. */
 const LINGER_MS = 10_000
+/** A client that never reads would keep the agent awake. A slow one behind a proxy takes megabytes at a time, with long gaps. */
+const STALL_FACTOR = 5
 const FILE_CONTENT = '/api/fs/read/'
 
 export const isLoginCallback = ({ request, path }: Visit): boolean =>
@@ -34,6 +36,7 @@ export function forwardApiCall(
   }
   return relay(pool, exchange, response, {
     lingerMs: LINGER_MS,
+    stallMs: timeoutMs * STALL_FACTOR,
     head(status, upstream) {
       if (status === 401) throw new Error("The agent's pod refused the gateway's credential.")
       const type = String(upstream['content-type'])

@@ -3,8 +3,10 @@ import { setTimeout } from 'node:timers/promises'
 import type { Collection } from '../directory.ts'
 import type { AgentLink } from './agent-link.ts'
 import type { AgentLinks } from './agent-links.ts'
-import { failEventStream, sendEvents, wholeEvents } from './event-stream.ts'
+import type { Share } from './event-memory.ts'
+import { failEventStream, sendEvents } from './event-stream.ts'
 import { headersToAgent } from './headers.ts'
+import { WholeEvents } from './whole-events.ts'
 
 /** As OpenCode's own. */
 const HEARTBEAT_MS = 10_000
@@ -18,6 +20,7 @@ export interface FeedOptions {
   /** Undefined for a stream that ends with its connection to the agent. */
   heartbeat: string | undefined
   timeoutMs: number
+  memory: Share
 }
 
 class BadReply extends Error {}
@@ -52,6 +55,7 @@ export class EventFeed {
       throw error
     } finally {
       clearInterval(timer)
+      this.#options.memory.resize(0, 0)
       this.over.abort()
     }
   }
@@ -72,12 +76,13 @@ export class EventFeed {
         if (!isOver() && (error instanceof BadReply || !heartbeat)) throw error
       }
       this.#greeting = undefined
+      this.#options.memory.resize(0, 0)
       await setTimeout(RECONNECT_MS)
     }
   }
 
   async #read({ pool, pod }: AgentLink): Promise<void> {
-    const { target, headers, timeoutMs } = this.#options
+    const { target, headers, timeoutMs, memory } = this.#options
     const reply = await pool.request({
       path: target,
       method: 'GET',
@@ -90,16 +95,26 @@ export class EventFeed {
       reply.body.on('error', () => undefined).destroy()
       throw new BadReply(`The agent answered a stream request with status ${reply.statusCode}.`)
     }
-    const complete = wholeEvents(() => new BadReply('The agent sent an event over the size limit.'))
+    const whole = new WholeEvents()
+    let unsent = 0
     for await (const chunk of reply.body as AsyncIterable<Buffer>) {
-      const events = complete(chunk)
-      if (!events) continue
-      this.#greeting ??= Buffer.from(events.subarray(0, events.indexOf('\n\n') + 2))
-      this.#send(events)
+      const events = whole.add(chunk)
+      if (events) {
+        this.#greeting ??= Buffer.from(events.subarray(0, events.indexOf('\n\n') + 2))
+        unsent = this.#send(events)
+      }
+      if (!memory.resize(whole.heldBytes, unsent + (this.#greeting?.length ?? 0)))
+        throw new BadReply("The agent's events are over the size limit.")
     }
   }
 
-  #send(events: Buffer | string): void {
-    for (const client of this.#clients) sendEvents(client, events)
+  /** Gives the bytes that the slowest client has yet to get. The others wait for the same buffers. */
+  #send(events: Buffer | string): number {
+    let unsent = 0
+    for (const client of this.#clients) {
+      sendEvents(client, events)
+      unsent = Math.max(unsent, client.writableLength)
+    }
+    return unsent
   }
 }

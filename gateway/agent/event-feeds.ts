@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http'
 import type { AgentLinks } from './agent-links.ts'
 import { EventFeed } from './event-feed.ts'
+import { EventMemory } from './event-memory.ts'
 import type { Visit } from './visit.ts'
 
 const beat = { type: 'server.heartbeat', properties: {} }
@@ -14,6 +15,7 @@ const HEARTBEATS = new Map([
 /** Gives clients that ask for the same stream the same feed. */
 export class EventFeeds {
   readonly #shared = new Map<string, EventFeed>()
+  readonly #memory = new EventMemory()
   readonly #links: AgentLinks
   readonly #timeoutMs: number
 
@@ -37,6 +39,7 @@ export class EventFeeds {
       headers,
       heartbeat,
       timeoutMs: this.#timeoutMs,
+      memory: this.#memory.shareOf(collection.uid),
     })
     if (heartbeat) {
       this.#shared.set(key, feed)

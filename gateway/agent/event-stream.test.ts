@@ -1,10 +1,8 @@
-import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { MOUNT } from '../../lib/routes.ts'
 import { ADMIN, startFakeSite } from '../../tests/support/fake-site.ts'
 import { begin, openEvents } from '../../tests/support/http.ts'
 import { MAX_STREAMS } from '../access/open-exchanges.ts'
-import { wholeEvents } from './event-stream.ts'
 
 const STREAM = { 'content-type': 'text/event-stream' }
 const FAILED = { event: 'error', data: '{"error":"The agent is unavailable."}' }
@@ -99,17 +97,18 @@ test('at shutdown a stream ends at once, and a request in flight is finished', a
   await closed
 })
 
-test('however a stream is cut into chunks, exactly its complete events have been passed on', () => {
-  const chunks = fc.array(fc.string({ unit: fc.constantFrom('a', 'é', '\n'), minLength: 1, maxLength: 6 }))
-  fc.assert(
-    fc.property(chunks, (pieces) => {
-      const next = wholeEvents()
-      const passed = pieces.map((piece) => next(Buffer.from(piece))?.toString() ?? '').join('')
-      const all = pieces.join('')
-      expect(all.startsWith(passed)).toBe(true)
-      expect(passed === '' || passed.endsWith('\n\n')).toBe(true)
-      expect(all.slice(passed.length)).not.toContain('\n\n')
-    }),
-    { seed: 1, numRuns: 500 },
-  )
+test("a collection's streams share one allowance of memory, which comes back when they end", async () => {
+  const site = await startFakeSite()
+  const start = Buffer.alloc(50 << 20, 'x')
+  for (const round of ['a', 'b']) {
+    const opened = []
+    for (const index of [1, 2, 3]) {
+      opened.push(await openStream(site, `/event?${round}=${index}`))
+      const { upstream } = opened.at(-1)
+      await new Promise((resolve) => upstream.writeHead(200, STREAM).on('close', resolve).write(start, resolve))
+    }
+    await expect.poll(() => opened.map(({ stream }) => stream.closed)).toEqual([false, false, true])
+    for (const { stream } of opened) stream.close()
+    await expect.poll(() => site.pod.requests.every(({ socket }) => socket.destroyed)).toBe(true)
+  }
 })

@@ -9,7 +9,7 @@ import { fixturesServer } from '../../testbed/fixtures/server.ts'
 import { conversation } from '../support/conversation.ts'
 import { freePort, listen, send } from '../support/http.ts'
 
-export async function writeFiles(folder, files) {
+async function writeFiles(folder, files) {
   for (const [name, content] of Object.entries(files)) {
     await mkdir(dirname(join(folder, name)), { recursive: true })
     await writeFile(join(folder, name), content)

@@ -19,7 +19,7 @@ export function TabView({ browser, tab }: { browser: Browser; tab: Tab }) {
   }
   const save = () => {
     setSaving(true)
-    void change<SavedState>('POST', `${BROWSER_ROUTES}/save`, { id: browser.id })
+    void change<SavedState>(`${BROWSER_ROUTES}/save`, { id: browser.id })
       .then(({ persona, cookies }) => `Saved to ${persona} (cookies: ${cookies}). Crawls use it from their next start.`)
       .catch((error: unknown) => (error as Error).message)
       .then(setNote)

@@ -73,7 +73,7 @@ export function Tabs() {
   const select = (entry: Entry) => {
     setProblem(undefined)
     setClicked(keyOf(selectionOf(entry)))
-    change('POST', `${BROWSER_ROUTES}/select`, selectionOf(entry)).catch(() => {
+    change(`${BROWSER_ROUTES}/select`, selectionOf(entry)).catch(() => {
       setClicked(undefined)
       setProblem('That tab could not be selected. It may have closed.')
     })

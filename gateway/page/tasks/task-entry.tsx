@@ -24,7 +24,7 @@ export function TaskEntry({ task, alone }: { task: TaskView; alone?: boolean }) 
   const action = task.finished_at ? 'retry' : 'cancel'
   const act = () => {
     setBusy(true)
-    void change<TaskView>('POST', `${QUEUE}/${encodeURIComponent(task.id)}/${action}`)
+    void change<TaskView>(`${QUEUE}/${encodeURIComponent(task.id)}/${action}`)
       .then((result) => {
         if (action === 'retry' && alone) location.assign(addressOf(result))
         return action === 'retry' ? 'It has been queued again, as a new task.' : undefined
