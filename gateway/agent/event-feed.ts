@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises'
 import type { Collection } from '../directory.ts'
 import type { AgentLink } from './agent-link.ts'
 import type { AgentLinks } from './agent-links.ts'
+import { Audience } from './audience.ts'
 import type { Share } from './event-memory.ts'
 import { failEventStream, sendEvents } from './event-stream.ts'
 import { headersToAgent } from './headers.ts'
@@ -29,7 +30,7 @@ class BadReply extends Error {}
 export class EventFeed {
   readonly over = new AbortController()
   readonly #options: FeedOptions
-  readonly #clients = new Set<ServerResponse>()
+  readonly #audience = new Audience()
   /** The event that opened the connection to the agent, while there is one. */
   #greeting: Buffer | undefined
 
@@ -38,20 +39,21 @@ export class EventFeed {
   }
 
   add(client: ServerResponse): void {
-    this.#clients.add(client)
-    client.once('close', () => this.#clients.delete(client) && this.#clients.size === 0 && this.over.abort())
+    const { clients } = this.#audience
+    clients.add(client)
+    client.once('close', () => clients.delete(client) && clients.size === 0 && this.over.abort())
     if (this.#greeting) sendEvents(client, this.#greeting)
   }
 
   /** Ends the clients' streams when it is over. Rejects with the cause if that was a failure. */
   async run(): Promise<void> {
     const { heartbeat = ': heartbeat\n\n' } = this.#options
-    const timer = setInterval(() => this.#greeting ?? this.#send(heartbeat), HEARTBEAT_MS)
+    const timer = setInterval(() => this.#greeting ?? this.#audience.send(heartbeat), HEARTBEAT_MS)
     try {
       await this.#follow()
-      for (const client of this.#clients) client.end()
+      for (const client of this.#audience.clients) client.end()
     } catch (error) {
-      for (const client of this.#clients) failEventStream(client)
+      for (const client of this.#audience.clients) failEventStream(client)
       throw error
     } finally {
       clearInterval(timer)
@@ -96,25 +98,16 @@ export class EventFeed {
       throw new BadReply(`The agent answered a stream request with status ${reply.statusCode}.`)
     }
     const whole = new WholeEvents()
-    let unsent = 0
+    const fits = () => memory.resize(whole.heldBytes, this.#audience.unsentBytes + (this.#greeting?.length ?? 0))
     for await (const chunk of reply.body as AsyncIterable<Buffer>) {
       const events = whole.add(chunk)
       if (events) {
         this.#greeting ??= Buffer.from(events.subarray(0, events.indexOf('\n\n') + 2))
-        unsent = this.#send(events)
+        this.#audience.send(events)
       }
-      if (!memory.resize(whole.heldBytes, unsent + (this.#greeting?.length ?? 0)))
-        throw new BadReply("The agent's events are over the size limit.")
+      if (fits()) continue
+      this.#audience.cutOffLaggards(0)
+      if (!fits()) throw new BadReply("The agent's events are over the size limit.")
     }
-  }
-
-  /** Gives the bytes that the slowest client has yet to get. The others wait for the same buffers. */
-  #send(events: Buffer | string): number {
-    let unsent = 0
-    for (const client of this.#clients) {
-      sendEvents(client, events)
-      unsent = Math.max(unsent, client.writableLength)
-    }
-    return unsent
   }
 }

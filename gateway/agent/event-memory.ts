@@ -21,7 +21,7 @@ export class EventMemory {
         own += growth
         if (total > 0) this.#totals.set(collection, total)
         else this.#totals.delete(collection)
-        return unfinished <= MAX_EVENT_BYTES && (growth <= 0 || total <= MAX_COLLECTION_BYTES)
+        return unfinished <= MAX_EVENT_BYTES && (own === 0 || total <= MAX_COLLECTION_BYTES)
       },
     }
   }

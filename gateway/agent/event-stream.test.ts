@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { MOUNT } from '../../lib/routes.ts'
 import { ADMIN, startFakeSite } from '../../tests/support/fake-site.ts'
 import { begin, openEvents } from '../../tests/support/http.ts'
@@ -53,19 +53,42 @@ test('clients share one connection, outlast its loss in the middle of an event, 
   expect([stream.events.map(({ data }) => data), site.pod.requests.length]).toEqual([['hello', '1', 'again'], 2])
 })
 
-test('a client that does not read is cut off, and holds up no other', async () => {
+/** A client that reads, one that does not, and a way to send both events of 1 MiB. */
+async function openWithLaggard() {
   const site = await startFakeSite()
   const { stream, upstream } = await openStream(site)
   const { outgoing, response } = begin(site.port, `${MOUNT}/global/event`, { headers: ADMIN })
   outgoing.end()
-  const stalled = (await response).on('error', () => {})
+  const laggard = (await response).on('error', () => {})
   upstream.writeHead(200, STREAM)
-  for (let count = 1; count <= 30; count++) {
-    upstream.write(`data: ${'x'.repeat(1 << 20)}\n\n`)
-    await expect.poll(() => stream.events.length, { interval: 5 }).toBe(count)
+  async function send(count) {
+    for (let sent = 0; sent < count; sent++) {
+      upstream.write(`data: ${'x'.repeat(1 << 20)}\n\n`)
+      await expect.poll(() => stream.events.pop(), { interval: 2 }).toBeDefined()
+    }
   }
-  stalled.resume()
-  await expect.poll(() => stalled.destroyed).toBe(true)
+  return { laggard, send }
+}
+
+test('a client that falls behind over a large attachment loses nothing', async () => {
+  const { laggard, send } = await openWithLaggard()
+  await send(30)
+  let received = 0
+  laggard.on('data', ({ length }) => (received += length))
+  await expect.poll(() => received, { timeout: 5000 }).toBe(30 * ((1 << 20) + 8))
+})
+
+test.each([
+  ['for a minute', 30, 61_000],
+  ["by its collection's whole allowance", 160, 0],
+])('a client that is behind %s is cut off, and holds up no other', async (_, count, laterMs) => {
+  const { laggard, send } = await openWithLaggard()
+  await send(count)
+  const now = performance.now.bind(performance)
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now() + laterMs)
+  await send(1).finally(() => clock.mockRestore())
+  laggard.resume()
+  await expect.poll(() => laggard.destroyed).toBe(true)
 })
 
 test('past its limit of streams a login is refused, until one closes', async () => {

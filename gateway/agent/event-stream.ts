@@ -1,8 +1,6 @@
 import type { ServerResponse } from 'node:http'
 import { headersFromAgent } from './headers.ts'
 
-/** A client that is further behind is cut off. It cannot hold up the others, and it catches up when it reconnects. */
-const MAX_BACKLOG_BYTES = 4 * 1024 * 1024
 const ERROR_EVENT = 'event: error\ndata: {"error":"The agent is unavailable."}\n\n'
 
 /**
@@ -17,8 +15,7 @@ export function openEventStream(response: ServerResponse): void {
 
 /** Straight to the socket: through the reply, which queues each write for the next tick, 200 clients take half as long again. */
 export function sendEvents(response: ServerResponse, events: Buffer | string): void {
-  if (response.writableLength > MAX_BACKLOG_BYTES) response.destroy()
-  else if (!response.writableEnded) (response.socket ?? response).write(events)
+  if (!response.writableEnded) (response.socket ?? response).write(events)
 }
 
 export function failEventStream(response: ServerResponse): void {

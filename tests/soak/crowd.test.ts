@@ -1,7 +1,9 @@
 import { once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 import { execa } from 'execa'
-import { beforeAll, expect, test } from 'vitest'
+import { beforeAll, expect, onTestFinished, test } from 'vitest'
+import { MAX_STREAMS } from '../../gateway/access/open-exchanges.ts'
+import { MOUNT } from '../../lib/routes.ts'
 import { admin, bed, kubectl, library } from '../cluster/bed.ts'
 import { onNode, podsOf } from '../cluster/faults.ts'
 
@@ -52,17 +54,31 @@ test(
   },
 )
 
-test('one replica holds 10,000 idle event streams in under 400 MB', async () => {
-  const clients = crowd('idle', '10000')
-  clients.catch(() => {})
-  try {
-    await once(clients.stdout, 'data')
-    await setTimeout(35_000)
-    const held = await usage()
-    console.log(JSON.stringify(held))
-    expect(held.streams).toBeGreaterThanOrEqual(10_000)
-    expect(held.resident).toBeLessThan(400)
-  } finally {
-    await onNode(bed, 'pkill', '-f', 'soak/crowd[.]ts idle')
-  }
+test('clients that send half a head and stay are cut off', async () => {
+  expect((await crowd('silent', '500')).stdout).toBe('done')
+})
+
+/** Opens this many more, and gives the replica's usage once it has settled. */
+async function addIdleStreams(count) {
+  const clients = crowd('idle', String(count))
+  await Promise.race([once(clients.stdout, 'data'), clients])
+  await setTimeout(35_000)
+  const held = await usage()
+  console.log(JSON.stringify(held))
+  return held
+}
+
+function statusOf(path) {
+  const headers = Object.entries(user.headers()).map(([name, value]) => `-H${name}: ${value}`)
+  return onNode(bed, 'curl', '-so/dev/null', '-m5', '-w%{http_code}', ...headers, `${address}:8080${MOUNT}${path}`)
+}
+
+test("one replica holds 10,000 idle event streams in under 400 MB, and its limit within the chart's 512", async () => {
+  onTestFinished(() => onNode(bed, 'pkill', '-f', 'soak/crowd[.]ts idle'))
+  const some = await addIdleStreams(10_000)
+  const all = await addIdleStreams(MAX_STREAMS.inAll - 10_000)
+  expect([some.streams, all.streams]).toEqual([10_000, MAX_STREAMS.inAll])
+  expect(some.resident).toBeLessThan(400)
+  expect(all.resident).toBeLessThan(480)
+  expect([await statusOf('/global/event'), await statusOf('/session/status')]).toEqual(['429', '200'])
 })

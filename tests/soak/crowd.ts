@@ -1,4 +1,4 @@
-// Runs on the node, against one gateway replica: node crowd.ts idle|churn COUNT ADDRESS HEADERS
+// Runs on the node, against one gateway replica: node crowd.ts idle|churn|silent COUNT ADDRESS HEADERS
 import { once } from 'node:events'
 import { connect } from 'node:net'
 
@@ -13,7 +13,7 @@ const MOUNT = '/admin/agent/opencode'
 function open(index, request, more = '\r\n') {
   const socket = connect(8080, host).on('error', () => {})
   socket.write(
-    `${request} HTTP/1.1\r\n${lines}cookie: ${cookie}; archivebox_csrftoken_crowd=${Math.floor(index / 400) % 25}\r\n${more}`,
+    `${request} HTTP/1.1\r\n${lines}cookie: ${cookie}; archivebox_csrftoken_crowd=${process.pid}-${Math.floor(index / 400) % 25}\r\n${more}`,
   )
   return socket
 }
@@ -47,13 +47,17 @@ const BAD_CLIENTS = [
   }),
 ]
 
+/** Half a head, and then nothing until the gateway hangs up. */
+const staySilent = (index) => once(open(index, `GET ${MOUNT}/session`, 'x-half').resume(), 'close')
+
 let next = 0
 await Promise.all(
-  Array.from({ length: 16 }, async () => {
-    for (let index; (index = next++) < count;)
-      await (mode === 'idle'
-        ? answered(open(index, `GET ${MOUNT}/global/event`))
-        : BAD_CLIENTS[index % BAD_CLIENTS.length](index))
+  Array.from({ length: mode === 'silent' ? count : 16 }, async () => {
+    for (let index; (index = next++) < count;) {
+      if (mode === 'idle') await answered(open(index, `GET ${MOUNT}/global/event`))
+      else if (mode === 'silent') await staySilent(index)
+      else await BAD_CLIENTS[index % BAD_CLIENTS.length](index)
+    }
   }),
 )
 console.log('done')
