@@ -59,6 +59,19 @@ async function pagesUnderLoad(side) {
   return { ', quiet': quiet, ', beside 200 agent requests a second': loaded }
 }
 
+/** What each of the stock plugin's requests costs ArchiveBox on the adopted way, with the library that it uses. */
+async function adoptedConnection({ collection }) {
+  const script = `
+import os, socket, time, requests
+name = os.environ['OPENCODE_HOST']
+for host in (name, socket.gethostbyname(name)):
+    began = time.time()
+    for _ in range(500): requests.get(f'http://{host}:4096/global/health').raise_for_status()
+    print((time.time() - began) * 2)`
+  const [byName, byAddress] = (await collection.exec('python', '-c', script)).split('\n').map(Number)
+  return { ', by name': byName, ', by address': byAddress }
+}
+
 export const FORWARDING_MEASURES = [
   { name: 'API requests, 16 connections', unit: 'req/s', ...WITH_DIRECT, measure: (side) => statusRate(side, 16) },
   { name: 'One API request', unit: 'ms', ...WITH_DIRECT, measure: async (side) => 1000 / (await statusRate(side, 1)) },
@@ -81,4 +94,5 @@ export const FORWARDING_MEASURES = [
   { name: "ArchiveBox's snapshot list", unit: 'ms', measure: pagesUnderLoad },
   { name: 'The same list through the front door', unit: 'ms', measure: snapshotList },
   { name: 'Adopted way: API requests', unit: 'req/s', measure: (side) => statusRate(side.own, 16) },
+  { name: 'Adopted way: a request on a new connection', unit: 'ms', on: ['ours'], measure: adoptedConnection },
 ]

@@ -5,17 +5,23 @@ import { FORWARDING_MEASURES } from './forwarding.ts'
 import { LARGE_MEASURES } from './large.ts'
 import { startSides } from './sides.ts'
 import { TASK_MEASURES } from './tasks.ts'
-import { median } from './timing.ts'
+import { median, quantile } from './timing.ts'
 
 const [bed, ...words] = process.argv.slice(2)
 const MEASURES = [...FORWARDING_MEASURES, ...BROWSER_MEASURES, ...TASK_MEASURES, ...LARGE_MEASURES, ...COMMAND_MEASURES]
 const show = (value, unit) =>
   value === undefined ? '' : `${Number(value.toPrecision(3)).toLocaleString('en')} ${unit}`
 
+function printRow(name, unit, figureOf) {
+  const [stock, ours, direct] = ['stock', 'ours', 'direct'].map(figureOf)
+  const ratio = stock === undefined ? '' : `${(/^(req|MB)\/s$/.test(unit) ? ours / stock : stock / ours).toFixed(1)}x`
+  console.log(`| ${name} | ${show(stock, unit)} | ${show(ours, unit)} | ${ratio} | ${show(direct, unit)} |`)
+}
+
 const sides = await step('Starting the stock plugin', () => startSides(JSON.parse(bed)))
 try {
   console.log('| Measure | Stock | Ours | Ratio | No proxy |\n|---|---|---|---|---|')
-  for (const { name, unit, on = ['stock', 'ours'], rounds = 3, before, measure, after } of MEASURES) {
+  for (const { name, unit, on = ['stock', 'ours'], rounds = 3, withLeast, before, measure, after } of MEASURES) {
     if (words.length > 0 && !words.some((word) => name.toLowerCase().includes(word.toLowerCase()))) continue
     const results = Object.fromEntries(on.map((side) => [side, []]))
     for (const side of on) await before?.(sides[side])
@@ -24,13 +30,11 @@ try {
     for (const side of on) await after?.(sides[side])
     // A measure gives one figure, or several by the words to add to its name.
     for (const part of typeof results.ours[0] === 'number' ? [''] : Object.keys(results.ours[0])) {
-      const [stock, ours, direct] = ['stock', 'ours', 'direct'].map(
-        (side) => results[side] && median(results[side].map((result) => result[part] ?? result)),
-      )
       const [words, own = unit] = part.split('|')
-      const ratio =
-        stock === undefined ? '' : `${(/^(req|MB)\/s$/.test(own) ? ours / stock : stock / ours).toFixed(1)}x`
-      console.log(`| ${name}${words} | ${show(stock, own)} | ${show(ours, own)} | ${ratio} | ${show(direct, own)} |`)
+      const figures = (side) =>
+        results[side]?.flatMap((result) => (typeof result === 'number' ? result : (result[part] ?? []))) ?? []
+      printRow(name + words, own, (side) => median(figures(side)))
+      if (withLeast && !part) printRow(`${name}, quickest`, own, (side) => quantile(figures(side), 0))
     }
   }
 } finally {

@@ -8,6 +8,14 @@ const change = ({ kubectl }, spec) => tasksIn(kubectl, 'library').change('agentr
 const waitFor = ({ kubectl }, ...what) => kubectl.run(['wait', '--namespace=library', '--timeout=120s', ...what])
 const accept = ({ client }) => timed(() => client.submit('count 1'), 201)
 
+/** With the steps that the gateway states. Stock states none. */
+async function acceptInSteps({ client }) {
+  let reply
+  const whole = await timed(async () => (reply = await client.submit('count 1')), 201)
+  const steps = [...(reply.headers['server-timing'] ?? '').matchAll(/(key|snapshot|store);dur=([\d.]+)/g)]
+  return { '': whole, ...Object.fromEntries(steps.map(([, name, time]) => [`: ${name}`, Number(time)])) }
+}
+
 /** Stock's process is killed. Ours goes to sleep, and its pod is gone. */
 async function stopAgent(side) {
   if (!isOurs(side))
@@ -17,7 +25,10 @@ async function stopAgent(side) {
   await setTimeout(1000)
 }
 
+/** Stock starts in about 1 s, or in 3 when its first poll falls between OpenCode's listening and answering. */
 const SLEEPY = {
+  rounds: 7,
+  withLeast: true,
   before: (side) => isOurs(side) && change(side, { idleTimeout: '1s' }),
   async after(side) {
     if (!isOurs(side)) return
@@ -63,11 +74,18 @@ async function longQueue(side) {
 }
 
 export const TASK_MEASURES = [
-  // Each has run before the next comes.
+  // Each has run before the next comes. Each side gets one a second, or one every 6 s, when a key's check has expired.
   {
     name: 'Accepting a task, agent running',
     unit: 'ms',
-    measure: (side) => medianOf(9, () => setTimeout(1000).then(() => accept(side))),
+    rounds: 61,
+    measure: (side) => setTimeout(500).then(() => acceptInSteps(side)),
+  },
+  {
+    name: 'Accepting a lone task, agent running',
+    unit: 'ms',
+    rounds: 11,
+    measure: (side) => setTimeout(3000).then(() => acceptInSteps(side)),
   },
   {
     name: 'Accepting a task, agent stopped',
@@ -82,7 +100,6 @@ export const TASK_MEASURES = [
   {
     name: "From stopped to the entry URL's redirect",
     unit: 'ms',
-    rounds: 5,
     ...SLEEPY,
     measure: (side) =>
       thenSettle(
