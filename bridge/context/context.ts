@@ -37,7 +37,7 @@ export async function readContext(
     personas: join(dataDir, 'personas'),
     system_metrics: join(tmpDir, 'progress-system-metrics.json'),
   }
-  const settings = await readSettings(server)
+  const settings = readSettings(server)
   const database = await openDatabase(settings, dataDir)
   try {
     const release = await releaseOf(database)

@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { ArchiveBoxServer } from '../archivebox-server.ts'
+import { readPublished } from '../published-file.ts'
 
 /** Looks a setting up under any of its names. */
 export type Settings = (...names: string[]) => string | undefined
@@ -11,8 +11,8 @@ export const configFileOf = ({ dataDir }: ArchiveBoxServer): string => join(data
 const ASSIGNMENT = /^[ \t]*(\w+)[ \t]*[=:](.*)$/gm
 
 /** As ArchiveBox reads them before it has a database: the environment over the file, names in any case. */
-export async function readSettings(server: ArchiveBoxServer): Promise<Settings> {
-  const file = await readFile(configFileOf(server), 'utf8').catch(() => '')
+export function readSettings(server: ArchiveBoxServer): Settings {
+  const file = readPublished(configFileOf(server))?.toString() ?? ''
   const sources = [
     Object.entries(server.env),
     [...file.matchAll(ASSIGNMENT)].map(([, name = '', value = '']) => [name, value.trim()] as const),

@@ -8,7 +8,7 @@ import { readSettings } from './settings.ts'
 const MAX_KEYS = 1000
 
 export async function readSnapshot(server: ArchiveBoxServer, id: string, keyDigest = ''): Promise<SnapshotLookup> {
-  const database = await openDatabase(await readSettings(server), server.dataDir)
+  const database = await openDatabase(readSettings(server), server.dataDir)
   try {
     const [row] = await database.all<Omit<SnapshotRecord, 'tags'>>(
       'SELECT url, title, crawl_id FROM core_snapshot WHERE id = ?',

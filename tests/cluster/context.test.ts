@@ -101,6 +101,31 @@ describe.each([
   ['SQLite', library],
   ['PostgreSQL', postgres],
 ])('on %s', (_, collection) => {
+  test("the bridge knows a snapshot and a key's owner as the models do", async () => {
+    await seed(collection)
+    const code = `
+import hashlib, json
+from django.contrib.auth import get_user_model
+from archivebox.api.models import APIToken
+from archivebox.core.models import Snapshot, Tag
+snapshot = Snapshot.objects.filter(url='http://seeded.test/0').first()
+snapshot.tags.add(Tag.objects.get_or_create(name='marée')[0])
+key = APIToken.objects.create(created_by=get_user_model().objects.get_or_create(username='keeper')[0]).token
+print(json.dumps([snapshot.id.hex, snapshot.crawl_id.hex, hashlib.sha256(key.encode()).hexdigest()]))`
+    const [id, crawl, digest] = JSON.parse((await shell(collection, code)).split('\n').at(-1))
+    const { origin, token } = JSON.parse(await inAgent(collection, 'cat /tmp/archivebox-agent-bridge.json'))
+    const lookUp = async (query) =>
+      JSON.parse(await inAgent(collection, `curl -s --oauth2-bearer ${token} '${origin}/snapshot?${query}'`))
+    const { snapshot, keyOwner } = await lookUp(`id=${id}&key=${digest}`)
+    expect([keyOwner, snapshot.url, snapshot.tags, snapshot.crawl_id.replaceAll('-', '')]).toEqual([
+      'keeper',
+      'http://seeded.test/0',
+      ['marée'],
+      crawl,
+    ])
+    expect(await lookUp(`id=${'f'.repeat(32)}&key=${'0'.repeat(64)}`)).toEqual({ snapshot: null })
+  })
+
   test('it prints what the stock command prints, with a limit for each status', async () => {
     await seed(collection)
     const { crawls, running_processes } = await expectSameAsStock(collection)

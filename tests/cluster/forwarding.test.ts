@@ -20,6 +20,19 @@ describe.each([library, annex])('$name', (collection) => {
   })
 })
 
+test('an event stream stays open through a large attachment', async () => {
+  const user = await admin(library)
+  const stream = await user.events('/global/event')
+  await expect.poll(() => stream.events).not.toEqual([])
+  const url = `data:application/pdf;base64,${Buffer.alloc(8_000_000).toString('base64')}`
+  const json = { noReply: true, parts: [{ type: 'file', mime: 'application/pdf', filename: 'tides.pdf', url }] }
+  expect((await user.api(`/session/${await user.newSession()}/message`, { json })).status).toBe(200)
+  // OpenCode sends it twice, back to back.
+  await expect.poll(() => stream.events.filter(({ data }) => data.includes(url)).length).toBe(2)
+  expect(stream.closed).toBe(false)
+  stream.close()
+})
+
 test("a logout closes that user's streams and terminals, and nobody else's", async () => {
   const [leaving, staying] = await Promise.all([admin(library), admin(library)])
   const [stream, terminal, other] = await Promise.all([

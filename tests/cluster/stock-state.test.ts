@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { RELEASES } from '../../testbed/archivebox.ts'
+import { extension, keysOf } from '../support/tasks.ts'
 import { admin, kubectl, ownCollection } from './bed.ts'
 import { PASSWORD, SCRIPTED } from './collections.ts'
 
@@ -32,6 +33,13 @@ test('sessions and logins move from the stock plugin to the runtime and back, an
   expect(await user.ask('run echo second-$((1 + 2))', session)).toContain('second-3')
   expect(await search()).toContain('moved.html')
   expect(await configFile()).toBe(config)
+
+  // It has no bridge, so intake has only ArchiveBox's API to ask.
+  const keys = await keysOf(archivebox)
+  const client = extension(archivebox.origin, keys.admin, keys.snapshot)
+  const task = await client.request((await client.submit('count 1')).headers.location)
+  expect(task.json()).toMatchObject({ requested_by: 'admin', snapshot_title: 'Tide tables of moved' })
+  expect((await extension(archivebox.origin, keys.admin, 'f'.repeat(32)).submit('count 1')).status).toBe(404)
 
   await kubectl.run(['delete', 'agentruntime', archivebox.name, '--namespace', archivebox.name, '--cascade=foreground'])
   expect((await stock.api(`/session/${session}/message`)).text).toContain('second-3')

@@ -18,7 +18,7 @@ let user, before
 
 beforeAll(async () => {
   await archivebox.start()
-  const program = await readFile(new URL('hostile-opencode.mjs', import.meta.url), 'utf8')
+  const program = await readFile(new URL('hostile-opencode.ts', import.meta.url), 'utf8')
   await archivebox.exec(
     'sh',
     '-c',

@@ -17,7 +17,7 @@ export const HOST = 'archive.test'
 export const ADMIN = { host: HOST, cookie: 'archivebox_sessionid_1=admin', origin: `https://${HOST}` }
 export const SCRIPT = 'console.log("ui");'.repeat(100)
 
-async function fakeServer(handler) {
+export async function fakeServer(handler) {
   const fake = { requests: [], handler }
   fake.server = createServer((request, response) => {
     fake.requests.push(request)

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Takes OpenCode's place in a real agent pod. It passes the supervisor's checks, and misbehaves on other routes.
+// Takes OpenCode's place in a real agent pod, as JavaScript. It passes the supervisor's checks, and misbehaves on other routes.
 import { createServer } from 'node:http'
 import { Readable } from 'node:stream'
 
