@@ -52,11 +52,14 @@ const snapshotList = ({ user }) => medianOf(40, () => timed(() => user.request('
 async function pagesUnderLoad(side) {
   const quiet = await snapshotList(side.own)
   const replies = []
-  const timer = setInterval(() => replies.push(...[1, 2].map(() => timed(() => side.user.api('/session/status')))), 10)
+  let failed = 0
+  // That rate can be more than stock takes, and it then drops connections.
+  const ask = () => timed(() => side.user.api('/session/status')).catch(() => failed++)
+  const timer = setInterval(() => replies.push(ask(), ask()), 10)
   const loaded = await snapshotList(side.own)
   clearInterval(timer)
   await Promise.all(replies)
-  return { ', quiet': quiet, ', beside 200 agent requests a second': loaded }
+  return { ', quiet': quiet, ', beside 200 agent requests a second': loaded, ': agent requests that failed|': failed }
 }
 
 /** What each of the stock plugin's requests costs ArchiveBox on the adopted way, with the library that it uses. */

@@ -14,7 +14,8 @@ const show = (value, unit) =>
 
 function printRow(name, unit, figureOf) {
   const [stock, ours, direct] = ['stock', 'ours', 'direct'].map(figureOf)
-  const ratio = stock === undefined ? '' : `${(/^(req|MB)\/s$/.test(unit) ? ours / stock : stock / ours).toFixed(1)}x`
+  const ratio =
+    stock === undefined || !ours ? '' : `${(/^(req|MB)\/s$/.test(unit) ? ours / stock : stock / ours).toFixed(1)}x`
   console.log(`| ${name} | ${show(stock, unit)} | ${show(ours, unit)} | ${ratio} | ${show(direct, unit)} |`)
 }
 
