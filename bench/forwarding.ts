@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises'
 import { AGENT_PAGE } from '../lib/routes.ts'
 import { launchBrowser, openCodeIn } from '../testbed/browser.ts'
 import { WITH_DIRECT } from './sides.ts'
-import { medianOf, requestsPerSecond, timed } from './timing.ts'
+import { median, medianOf, requestsPerSecond, timed } from './timing.ts'
 import { tokenDelay } from './tokens.ts'
 
 async function entryScript(side) {
@@ -47,19 +47,27 @@ async function firstVisit({ user, origin }) {
 }
 
 const statusRate = (side, connections) => requestsPerSecond(side, `${side.mount}/session/status`, connections)
-const snapshotList = ({ user }) => medianOf(40, () => timed(() => user.request('/admin/core/snapshot/')))
+const timeSnapshotList = ({ user }) => timed(() => user.request('/admin/core/snapshot/'))
+const snapshotList = (side) => medianOf(40, () => timeSnapshotList(side))
+const LOAD_MS = 3000
 
 async function pagesUnderLoad(side) {
   const quiet = await snapshotList(side.own)
   const replies = []
   let failed = 0
-  // That rate can be more than stock takes, and it then drops connections.
   const ask = () => timed(() => side.user.api('/session/status')).catch(() => failed++)
   const timer = setInterval(() => replies.push(ask(), ask()), 10)
-  const loaded = await snapshotList(side.own)
-  clearInterval(timer)
+  // For a fixed time: that rate can be more than stock takes, and its backlog then only grows.
+  const over = setTimeout(LOAD_MS).then(() => clearInterval(timer))
+  const times = []
+  for (const end = performance.now() + LOAD_MS; performance.now() < end;) times.push(await timeSnapshotList(side.own))
+  await over
   await Promise.all(replies)
-  return { ', quiet': quiet, ', beside 200 agent requests a second': loaded, ': agent requests that failed|': failed }
+  return {
+    ', quiet': quiet,
+    ', beside 200 agent requests a second': median(times),
+    ': agent requests that failed|': failed,
+  }
 }
 
 /** What each of the stock plugin's requests costs ArchiveBox on the adopted way, with the library that it uses. */
