@@ -1,4 +1,6 @@
 // Builds the project's images and installs its chart, as an administrator would.
+import { setTimeout } from 'node:timers/promises'
+import { RUNTIME_LABEL } from '../crds/names.ts'
 import type { Cluster } from './cluster.ts'
 import { nodePortService, type Kubectl } from './kubectl.ts'
 
@@ -23,4 +25,14 @@ export async function installOperator(kubectl: Kubectl, values: object = {}): Pr
     RELEASE,
     nodePortService('outside', { 'app.kubernetes.io/component': 'gateway' }, 'http', GATEWAY_PORT),
   )
+}
+
+/** Helm returns when the pods are ready, a moment before the API server can reach the webhook through its Service. */
+export async function awaitWebhook(kubectl: Kubectl): Promise<void> {
+  const trial = ['run', 'trial', '--namespace=default', '--image=archivebox', `--labels=${RUNTIME_LABEL}=trial`]
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await setTimeout(500)) {
+    const pod = await kubectl.run([...trial, '--dry-run=server', '--output=json'])
+    if (pod.includes('OPENCODE_ENABLED')) return
+  }
+  throw new Error("The operator's webhook has not changed a labelled pod within a minute.")
 }

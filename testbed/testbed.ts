@@ -1,7 +1,7 @@
 import type { Cluster } from './cluster.ts'
 import { installFixtures } from './fixtures.ts'
 import { Kubectl } from './kubectl.ts'
-import { buildImages, installOperator } from './operator.ts'
+import { awaitWebhook, buildImages, installOperator } from './operator.ts'
 import { step } from './progress.ts'
 
 /** Fills an empty cluster with the images, the chart and the fixtures. Collections are the caller's to add. */
@@ -12,4 +12,5 @@ export async function furnish(cluster: Cluster, images: string[], values?: objec
     ...images.map((image) => step(`Getting ${image} (slow the first time)`, () => cluster.provideImage(image))),
   ])
   await step('Installing the chart', () => Promise.all([installOperator(kubectl, values), installFixtures(kubectl)]))
+  await awaitWebhook(kubectl)
 }
