@@ -13,7 +13,6 @@ export interface Bridge {
   authorization: string
 }
 
-const MAX_REPLY_BYTES = 1024 * 1024
 const DEADLINE_MS = 3000
 
 export const bridgeAt = (origin: string, { metadata }: AgentRuntime, operatorKey: string): Bridge => ({
@@ -34,8 +33,9 @@ export async function askBridge<T>(
   { origin, authorization }: Bridge,
   path: string,
   schema: z.ZodType<T>,
+  maxBytes: number,
 ): Promise<T> {
   const signal = AbortSignal.timeout(DEADLINE_MS)
   const reply = await network.request({ origin, path, method: 'GET', headers: { authorization }, signal })
-  return schema.parse(await readJson(reply, MAX_REPLY_BYTES))
+  return schema.parse(await readJson(reply, maxBytes))
 }

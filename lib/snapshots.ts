@@ -6,6 +6,8 @@ import { askBridge, type Bridge } from './bridge-client.ts'
 import { SNAPSHOT_PATH } from './bridge-protocol.ts'
 import { clip } from './clip.ts'
 
+export const MAX_RECORD_BYTES = 1024 * 1024
+
 /** As both ArchiveBox's API and the bridge give it. */
 export const snapshotRecord = z.object({
   url: z.string(),
@@ -24,7 +26,8 @@ export const lookUpSnapshot = (
   bridge: Bridge,
   id: string,
   keyDigest = '',
-): Promise<SnapshotLookup> => askBridge(network, bridge, `${SNAPSHOT_PATH}?id=${id}&key=${keyDigest}`, lookup)
+): Promise<SnapshotLookup> =>
+  askBridge(network, bridge, `${SNAPSHOT_PATH}?id=${id}&key=${keyDigest}`, lookup, MAX_RECORD_BYTES)
 
 export const snapshotDataOf = ({ url, title, crawl_id, tags }: SnapshotRecord): SnapshotData => ({
   url: clip(url, SNAPSHOT_LIMITS.url),

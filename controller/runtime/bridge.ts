@@ -24,6 +24,7 @@ import { applyOwnedService, type OwnedService } from './owned-service.ts'
 import { applyOwned, isOurs, ownedMetadata } from './ownership.ts'
 
 const NUDGE_ANNOTATION = `${GROUP}/refresh`
+const MAX_STATUS_BYTES = 4096
 const NUDGE_EVERY_MS = 10_000
 /** A bridge that has been out for longer than this is not about to come back by itself. */
 const SETTLING_MS = 180_000
@@ -97,7 +98,9 @@ export async function inspectBridge(
   if (missing) return { condition: missing, settling: false }
   const address = pod.status?.podIP
   const bridge = address ? bridgeAt(httpOrigin(address, BRIDGE_PORT), runtime, operatorKey) : undefined
-  const status = bridge && (await askBridge(cluster.network, bridge, STATUS_PATH, bridgeStatus).catch(() => undefined))
+  const status =
+    bridge &&
+    (await askBridge(cluster.network, bridge, STATUS_PATH, bridgeStatus, MAX_STATUS_BYTES).catch(() => undefined))
   const isCurrent = status?.revision === cluster.bridgeRevision
   if (!isCurrent) await nudge(pod, cluster)
   const condition = bridgeCondition(pod, status, isCurrent)

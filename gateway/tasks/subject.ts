@@ -2,14 +2,12 @@ import type { Dispatcher } from 'undici'
 import type { SnapshotData } from '../../crds/agent-task.ts'
 import { readJson } from '../../lib/bounded-json.ts'
 import { sha256 } from '../../lib/credentials.ts'
-import { lookUpSnapshot, snapshotDataOf, snapshotRecord } from '../../lib/snapshots.ts'
+import { lookUpSnapshot, MAX_RECORD_BYTES, snapshotDataOf, snapshotRecord } from '../../lib/snapshots.ts'
 import { askArchiveBox, userIn } from '../access/ask-archivebox.ts'
 import { keyHeader } from '../access/key-access.ts'
 import type { Site } from '../directory.ts'
 import type { OwnReply } from '../replies.ts'
 import { KEY_REFUSALS, NO_SUCH_SNAPSHOT } from './task-replies.ts'
-
-const MAX_RECORD_BYTES = 1024 * 1024
 
 /** What a submission is about, and whose it is. */
 interface Subject {

@@ -95,7 +95,9 @@ export class Cache<T extends KubernetesObject> {
   }
 
   #watched({ name, namespace }: Reference): Stored<T> | undefined {
-    return this.#informers.map((informer) => informer.get(name, namespace)).find(Boolean)
+    let found: Stored<T> | undefined
+    for (const informer of this.#informers) found ??= informer.get(name, namespace)
+    return found
   }
 
   #forgetOwnWrite(upTo: KubernetesObject & { metadata: Reference }): void {
