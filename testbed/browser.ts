@@ -1,5 +1,6 @@
+import { setTimeout } from 'node:timers/promises'
 import { execa } from 'execa'
-import { chromium, type Browser, type FrameLocator, type Page } from 'playwright-core'
+import { chromium, type Browser, type FrameLocator, type Page, type Request } from 'playwright-core'
 import { AGENT_PAGE } from '../lib/routes.ts'
 
 export async function launchBrowser(): Promise<Browser> {
@@ -24,13 +25,18 @@ export const openCodeIn = (page: Page): FrameLocator => page.frameLocator('ifram
 
 export const promptIn = (page: Page) => openCodeIn(page).locator('[contenteditable=true]').first()
 
+/** A prompt, or the making of the session that it will be the first of. */
+const isSending = (request: Request): boolean =>
+  request.method() === 'POST' && /\/session(\/\w+\/prompt_async)?$/.test(new URL(request.url()).pathname)
+
 export async function sendPrompt(page: Page, text: string): Promise<void> {
   // OpenCode sends nothing until it has loaded its list of models.
   await openCodeIn(page).getByRole('button', { name: 'Scripted model' }).waitFor()
   await promptIn(page).fill(text)
-  // Nor until its other lists have loaded, which nothing on the page shows. A prompt that was sent leaves the box.
-  for (let attempt = 0; attempt < 30 && (await promptIn(page).innerText()).includes(text.slice(0, 10)); attempt++) {
-    await promptIn(page).press('Enter')
-    await page.waitForTimeout(1000)
-  }
+  // Nor until its other lists have loaded, which nothing on the page shows. Only an Enter that it ignored
+  // may be repeated: after one that it took, the next makes a second session or stops the first.
+  const sent = page.waitForRequest(isSending).then(() => true)
+  do {
+    if ((await promptIn(page).innerText()).trim()) await promptIn(page).press('Enter')
+  } while (!(await Promise.race([sent, setTimeout(1000, false)])))
 }
