@@ -13,8 +13,6 @@ export interface Bridge {
   authorization: string
 }
 
-const DEADLINE_MS = 3000
-
 export const bridgeAt = (origin: string, { metadata }: AgentRuntime, operatorKey: string): Bridge => ({
   origin,
   authorization: `Bearer ${operatorBridgeToken(operatorKey, metadata.uid)}`,
@@ -33,9 +31,9 @@ export async function askBridge<T>(
   { origin, authorization }: Bridge,
   path: string,
   schema: z.ZodType<T>,
-  maxBytes: number,
+  { maxBytes, deadlineMs }: { maxBytes: number; deadlineMs: number },
 ): Promise<T> {
-  const signal = AbortSignal.timeout(DEADLINE_MS)
+  const signal = AbortSignal.timeout(deadlineMs)
   const reply = await network.request({ origin, path, method: 'GET', headers: { authorization }, signal })
   return schema.parse(await readJson(reply, maxBytes))
 }

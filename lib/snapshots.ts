@@ -24,10 +24,12 @@ export type SnapshotLookup = z.infer<typeof lookup>
 export const lookUpSnapshot = (
   network: Dispatcher,
   bridge: Bridge,
-  id: string,
-  keyDigest = '',
+  { id, keyDigest = '', deadlineMs }: { id: string; keyDigest?: string; deadlineMs: number },
 ): Promise<SnapshotLookup> =>
-  askBridge(network, bridge, `${SNAPSHOT_PATH}?id=${id}&key=${keyDigest}`, lookup, MAX_RECORD_BYTES)
+  askBridge(network, bridge, `${SNAPSHOT_PATH}?id=${id}&key=${keyDigest}`, lookup, {
+    maxBytes: MAX_RECORD_BYTES,
+    deadlineMs,
+  })
 
 export const snapshotDataOf = ({ url, title, crawl_id, tags }: SnapshotRecord): SnapshotData => ({
   url: clip(url, SNAPSHOT_LIMITS.url),

@@ -24,7 +24,7 @@ import { applyOwnedService, type OwnedService } from './owned-service.ts'
 import { applyOwned, isOurs, ownedMetadata } from './ownership.ts'
 
 const NUDGE_ANNOTATION = `${GROUP}/refresh`
-const MAX_STATUS_BYTES = 4096
+const STATUS_LIMITS = { maxBytes: 4096, deadlineMs: 3000 }
 const NUDGE_EVERY_MS = 10_000
 /** A bridge that has been out for longer than this is not about to come back by itself. */
 const SETTLING_MS = 180_000
@@ -100,7 +100,7 @@ export async function inspectBridge(
   const bridge = address ? bridgeAt(httpOrigin(address, BRIDGE_PORT), runtime, operatorKey) : undefined
   const status =
     bridge &&
-    (await askBridge(cluster.network, bridge, STATUS_PATH, bridgeStatus, MAX_STATUS_BYTES).catch(() => undefined))
+    (await askBridge(cluster.network, bridge, STATUS_PATH, bridgeStatus, STATUS_LIMITS).catch(() => undefined))
   const isCurrent = status?.revision === cluster.bridgeRevision
   if (!isCurrent) await nudge(pod, cluster)
   const condition = bridgeCondition(pod, status, isCurrent)

@@ -5,6 +5,7 @@ import { AgentRuntimes, AgentTasks, keyOf, type Reference } from '../../lib/kube
 import { messageOf } from '../../lib/log.ts'
 import type { Metrics } from '../../lib/metrics.ts'
 import { lookUpSnapshot, snapshotDataOf } from '../../lib/snapshots.ts'
+import { tasksOf } from '../../lib/tasks.ts'
 import { compactUuid } from '../../lib/uuid.ts'
 import type { Cluster } from '../cluster.ts'
 import { ensureOperatorKey } from '../operator-key.ts'
@@ -20,6 +21,8 @@ import { verdict } from './verdicts.ts'
 
 /** So that a long queue's paperwork never holds up the tasks that run. */
 const MAX_CHORES = 25
+/** Long, since the controller has nobody else to ask. */
+const SNAPSHOT_DEADLINE_MS = 15_000
 
 const QUEUED = verdict('Queued', 'It is waiting for its turn.')
 const UNAVAILABLE = verdict('AgentUnavailable', 'The agent is not answering. The task goes on once it does.')
@@ -38,10 +41,7 @@ export class Dispatcher {
   /** Resolves to the milliseconds until the next look, if one is needed. */
   async reconcile(reference: Reference): Promise<number | undefined> {
     const { api, tasks: cache, runtimes } = this.#cluster
-    const tasks = cache
-      .list(reference.namespace)
-      .filter(({ spec }) => spec.runtime === reference.name)
-      .sort(byArrival)
+    const tasks = tasksOf(reference, cache).sort(byArrival)
     if (runtimes.get(reference)) this.#records.startCounting(keyOf(reference))
     else this.#records.stopCounting(keyOf(reference))
     if (tasks.length === 0 && !runtimes.get(reference)?.status?.usage?.sessions.length) return undefined
@@ -88,7 +88,8 @@ export class Dispatcher {
       records: this.#records,
       ages: this.#ages,
       async findSnapshot(id) {
-        const record = bridge && (await lookUpSnapshot(network, bridge, compactUuid(id) ?? '')).snapshot
+        const question = { id: compactUuid(id) ?? '', deadlineMs: SNAPSHOT_DEADLINE_MS }
+        const record = bridge && (await lookUpSnapshot(network, bridge, question)).snapshot
         return record && snapshotDataOf(record)
       },
       report: (error) =>

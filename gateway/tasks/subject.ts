@@ -9,6 +9,9 @@ import type { Site } from '../directory.ts'
 import type { OwnReply } from '../replies.ts'
 import { KEY_REFUSALS, NO_SUCH_SNAPSHOT } from './task-replies.ts'
 
+/** Short, since the API is asked next. */
+const BRIDGE_DEADLINE_MS = 3000
+
 /** What a submission is about, and whose it is. */
 interface Subject {
   snapshotData: SnapshotData
@@ -17,7 +20,8 @@ interface Subject {
 
 /** For a key that has passed its check. The bridge is several times quicker than the API, but a collection need not have one. */
 export async function subjectOf(network: Dispatcher, site: Site, id: string, key: string): Promise<Subject | OwnReply> {
-  const found = site.bridge && (await lookUpSnapshot(network, site.bridge, id, sha256(key)).catch(() => undefined))
+  const question = { id, keyDigest: sha256(key), deadlineMs: BRIDGE_DEADLINE_MS }
+  const found = site.bridge && (await lookUpSnapshot(network, site.bridge, question).catch(() => undefined))
   if (!found?.keyOwner) return fromApi(network, site, id, key).catch(() => KEY_REFUSALS.unknown)
   return found.snapshot ? { snapshotData: snapshotDataOf(found.snapshot), user: found.keyOwner } : NO_SUCH_SNAPSHOT
 }

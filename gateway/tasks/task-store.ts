@@ -3,7 +3,7 @@ import { isFinished, isPending, type AgentTask, type TaskSpec } from '../../crds
 import type { Cache } from '../../lib/kubernetes/cache.ts'
 import { ignoring, type Kubernetes } from '../../lib/kubernetes/client.ts'
 import { AgentTasks } from '../../lib/kubernetes/resources.ts'
-import { REQUESTER_ANNOTATION, sessionIdOf, SOURCE_LABEL } from '../../lib/tasks.ts'
+import { REQUESTER_ANNOTATION, sessionIdOf, SOURCE_LABEL, tasksOf } from '../../lib/tasks.ts'
 import type { Collection } from '../directory.ts'
 
 export interface NewTask {
@@ -29,7 +29,7 @@ export class TaskStore {
   }
 
   list({ namespace, runtime }: Collection): AgentTask[] {
-    return this.#cache.list(namespace).filter(({ spec }) => spec.runtime === runtime)
+    return tasksOf({ namespace, name: runtime }, this.#cache)
   }
 
   withSession(collection: Collection, id: string): AgentTask | undefined {

@@ -159,21 +159,23 @@ export class Kubernetes {
     const tls: AgentOptions = {}
     await this.config.applyToHTTPSOptions(tls)
     const route = this.config.createDispatcherOptions(this.config.getCurrentCluster(), tls)
-    return route.type === 'agent'
-      ? new Agent({ connect: route.connect, keepAliveTimeout: IDLE_CONNECTION_MS })
-      : context.getDispatcher()
+    // Of several first calls, the one that gets here first decides for all.
+    return (this.#dispatcher ??=
+      route.type === 'agent'
+        ? new Agent({ connect: route.connect, keepAliveTimeout: IDLE_CONNECTION_MS })
+        : context.getDispatcher())
   }
 
   async #call<T>(method: Dispatcher.HttpMethod, path: string, { body, type, query }: Call = {}): Promise<T> {
     const url = `${this.config.getCurrentCluster()?.server ?? ''}${path}`
     const context = new RequestContext(url, HttpMethod.GET)
     await this.config.applySecurityAuthentication(context)
-    this.#dispatcher ??= await this.#connect(context)
+    const dispatcher = this.#dispatcher ?? (await this.#connect(context))
     if (method !== 'GET') this.#beforeWrite()
     const response = await request(url, {
       method,
       query,
-      dispatcher: this.#dispatcher,
+      dispatcher,
       headers: { ...context.getHeaders(), accept: 'application/json', 'content-type': type ?? 'application/json' },
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(DEADLINE_MS),
