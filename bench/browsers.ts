@@ -49,9 +49,7 @@ async function frameAge(side, viewerCount) {
 
 /** Of the programs that serve the panel, and not of Chrome or its owner: ArchiveBox's web server, and for ours the gateways and the bridge too. */
 async function footprint({ collection, kubectl }, during) {
-  const { metadata } = JSON.parse(
-    await kubectl.run(['get', 'pods', '--namespace', collection.name, '--selector=app', '--output=json']),
-  ).items[0]
+  const { metadata } = (await kubectl.read(collection.name, 'pods', '--selector=app')).items[0]
   const find = async (pattern) =>
     (await execa('pgrep', ['-f', pattern], { reject: false })).stdout.split('\n').filter(Boolean)
   const inPod = (await find('uvicorn|^node .*bridge[.]mjs')).filter((pid) =>

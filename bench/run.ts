@@ -31,10 +31,10 @@ try {
     for (const side of on) await after?.(sides[side])
     // A measure gives one figure, or several by the words to add to its name.
     for (const part of typeof results.ours[0] === 'number' ? [''] : Object.keys(results.ours[0])) {
-      const [words, own = unit] = part.split('|')
+      const [suffix, own = unit] = part.split('|')
       const figures = (side) =>
         results[side]?.flatMap((result) => (typeof result === 'number' ? result : (result[part] ?? []))) ?? []
-      printRow(name + words, own, (side) => median(figures(side)))
+      printRow(name + suffix, own, (side) => median(figures(side)))
       if (withLeast && !part) printRow(`${name}, quickest`, own, (side) => quantile(figures(side), 0))
     }
   }

@@ -1,20 +1,19 @@
 import { basicAuthorization } from '../lib/credentials.ts'
 import { MOUNT } from '../lib/routes.ts'
-import { ArchiveBox, DIRECT_PORT, RELEASES } from '../testbed/archivebox.ts'
+import { ArchiveBox, RELEASES } from '../testbed/archivebox.ts'
 import { forward } from '../testbed/forward.ts'
 import { Kubectl } from '../testbed/kubectl.ts'
-import { GATEWAY_PORT } from '../testbed/operator.ts'
+import { NODE_PORTS } from '../testbed/node.ts'
+import { NODE_IP } from '../testbed/onenode.ts'
 import { library, PASSWORD, SCRIPTED } from '../tests/cluster/collections.ts'
 import { extension, keysOf } from '../tests/support/tasks.ts'
 import { visitor } from '../tests/support/visitor.ts'
-
-const NODE = '10.88.0.1'
 
 /** Two collections on the same ArchiveBox release, OpenCode and model, each with a logged-in superuser. */
 export async function startSides(bed) {
   const kubectl = new Kubectl(bed.kubeconfig)
   const name = `stock-${Date.now()}`
-  const origin = `http://admin.stock.localhost:${bed.ports.spare}`
+  const origin = `http://admin.stock.localhost:${bed.ports.direct}`
   const env = { BASE_URL: origin.replace('admin.', ''), OPENCODE_ENABLED: 'true' }
   const archivebox = new ArchiveBox(bed, { name, release: RELEASES.current, env })
   await archivebox.install(archivebox.directService())
@@ -23,9 +22,9 @@ export async function startSides(bed) {
 
   async function side(collection, origin, port) {
     // Only for Chromium, which has to use the origin's own port.
-    await forward({ host: NODE, port }, Number(new URL(origin).port))
+    await forward({ host: NODE_IP, port }, Number(new URL(origin).port))
     const keys = await keysOf(collection)
-    const where = { port: { host: NODE, port } }
+    const where = { port: { host: NODE_IP, port } }
     const user = await visitor(origin, where).logIn(PASSWORD)
     const client = extension(origin.replace('admin.', 'api.'), keys.admin, keys.snapshot, where)
     return {
@@ -37,12 +36,12 @@ export async function startSides(bed) {
       client,
       mount: MOUNT,
       port: where.port,
-      address: `http://${NODE}:${port}`,
+      address: `http://${NODE_IP}:${port}`,
     }
   }
-  const stock = await side(archivebox, origin, DIRECT_PORT)
+  const stock = await side(archivebox, origin, NODE_PORTS.direct)
   await stock.user.api('/global/config', { method: 'PATCH', json: SCRIPTED.opencode.config })
-  const ours = await side(library(bed), library(bed).origin, GATEWAY_PORT)
+  const ours = await side(library(bed), library(bed).origin, NODE_PORTS.gateway)
   const addressOf = (...object) =>
     kubectl.run(['get', '--namespace=library', ...object, '--output=jsonpath={.status.podIP}{.spec.clusterIP}'])
   const at = (host, port, options) => ({

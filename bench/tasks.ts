@@ -5,7 +5,7 @@ import { medianOf, timed } from './timing.ts'
 
 const isOurs = ({ collection }) => collection.name === 'library'
 const change = ({ kubectl }, spec) => tasksIn(kubectl, 'library').change('agentruntime', 'library', spec)
-const waitFor = ({ kubectl }, ...what) => kubectl.run(['wait', '--namespace=library', '--timeout=120s', ...what])
+const waitFor = ({ kubectl }, object, until) => kubectl.wait('library', object, until)
 const accept = ({ client }) => timed(() => client.submit('count 1'), 201)
 
 /** With the steps that the gateway states. Stock states none. */
@@ -20,8 +20,8 @@ async function acceptInSteps({ client }) {
 async function stopAgent(side) {
   if (!isOurs(side))
     return side.collection.exec('sh', '-c', 'pkill -f "opencode[^ ]* serve"; sleep 2').catch(() => setTimeout(2000))
-  await waitFor(side, 'agentruntime/library', '--for=jsonpath={.status.state}=Sleeping')
-  await waitFor(side, 'pod/library-agent', '--for=delete')
+  await waitFor(side, 'agentruntime/library', 'jsonpath={.status.state}=Sleeping')
+  await waitFor(side, 'pod/library-agent', 'delete')
   await setTimeout(1000)
 }
 
@@ -33,7 +33,7 @@ const SLEEPY = {
   async after(side) {
     if (!isOurs(side)) return
     await change(side, { idleTimeout: '0s' })
-    await waitFor(side, 'agentruntime/library', '--for=jsonpath={.status.awakeFor[0]}=NeverSleeps')
+    await waitFor(side, 'agentruntime/library', 'jsonpath={.status.awakeFor[0]}=NeverSleeps')
   },
 }
 

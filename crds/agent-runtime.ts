@@ -12,7 +12,9 @@ import {
 } from './fields.ts'
 import { network } from './network.ts'
 
-const id = z.int().min(1).max(2_147_483_647)
+const MAX_ID = 2_147_483_647
+const userId = z.int().min(1).max(MAX_ID)
+const groupId = z.int().min(0).max(MAX_ID)
 
 const reverseProxy = z.object({
   trustedProxies: z
@@ -84,21 +86,18 @@ const archivebox = z.object({
     .boolean()
     .default(true)
     .describe('Whether the agent also gets the persistent volumes that ArchiveBox mounts below `dataDir`.'),
-  runAsUser: id
+  runAsUser: userId
     .optional()
     .describe(
       "The agent's uid. Default: ArchiveBox's `runAsUser`, else its `PUID`, else what the bridge reports, else 911.",
     ),
-  runAsGroup: z
-    .int()
-    .min(0)
-    .max(2_147_483_647)
+  runAsGroup: groupId
     .optional()
     .describe(
       "The agent's gid. Default: ArchiveBox's `runAsGroup`, else its `PGID`, else what the bridge reports, else 911.",
     ),
   supplementalGroups: z
-    .array(z.int().min(0).max(2_147_483_647))
+    .array(groupId)
     .max(64)
     .optional()
     .describe("Default: ArchiveBox's `supplementalGroups` and `fsGroup`."),

@@ -1,16 +1,13 @@
 // ArchiveBox as an administrator already runs it: a claim, a Deployment and a Service.
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node'
-import { execa } from 'execa'
 import { API_VERSION, RUNTIME_LABEL } from '../crds/names.ts'
-import { VOLUMES, type Cluster } from './cluster.ts'
+import type { Cluster } from './cluster.ts'
 import { FIXTURES_ORIGIN } from './fixtures.ts'
 import { Kubectl, nodePortService } from './kubectl.ts'
+import { NODE_PORTS, runOnNode, VOLUMES, type ClusterNode } from './node.ts'
 
 export const RELEASES = { current: '0.9.74rc408', earlier: '0.9.73' }
 export const archiveBoxImage = (release: string): string => `archivebox/archivebox:${release}`
-
-/** The NodePort of `directService`, which one collection at a time can have. */
-export const DIRECT_PORT = 30083
 
 export interface ArchiveBoxOptions {
   /** Of the namespace, and of each object in it. */
@@ -29,25 +26,24 @@ export class ArchiveBox {
   /** As kubectl names it. */
   readonly workload: string
   readonly #options: ArchiveBoxOptions
-  readonly #onNode: Cluster['onNode']
+  readonly #node: ClusterNode
   readonly #kubectl: Kubectl
 
   constructor(cluster: Pick<Cluster, 'kubeconfig' | 'onNode'>, options: ArchiveBoxOptions) {
     this.name = options.name
     this.workload = `${(options.kind ?? 'Deployment').toLowerCase()}/${options.name}`
     this.#options = options
-    this.#onNode = cluster.onNode
+    this.#node = cluster
     this.#kubectl = new Kubectl(cluster.kubeconfig)
   }
 
   /** `others` go into the namespace first. */
   async install(...others: object[]): Promise<void> {
     const { name } = this
-    const [program, ...args] = this.#onNode
     const subPaths = this.#options.container?.volumeMounts?.flatMap(({ subPath }) => subPath ?? []) ?? []
     const folders = ['', ...subPaths].map((subPath) => `${VOLUMES}/${name}/${subPath}`)
-    await execa(program, [...args, 'mkdir', '-p', ...folders])
-    await execa(program, [...args, 'chown', String(this.#options.pod?.securityContext?.runAsUser ?? 0), ...folders])
+    await runOnNode(this.#node, ['mkdir', '-p', ...folders])
+    await runOnNode(this.#node, ['chown', String(this.#options.pod?.securityContext?.runAsUser ?? 0), ...folders])
     const metadata = { name }
     const storage = { storage: '10Gi' }
     const volume = { accessModes: ['ReadWriteOnce'], storageClassName: 'manual' }
@@ -78,20 +74,13 @@ export class ArchiveBox {
       },
     )
     // A pod that comes before its claim is bound can wait five minutes for the scheduler to look again.
-    await this.#kubectl.run([
-      'wait',
-      '--namespace',
-      name,
-      `pvc/${name}`,
-      '--for=jsonpath={.status.phase}=Bound',
-      '--timeout=60s',
-    ])
+    await this.#kubectl.wait(name, `pvc/${name}`, 'jsonpath={.status.phase}=Bound')
     await this.deploy()
   }
 
   /** A way to ArchiveBox with no gateway in between. */
   directService(): object {
-    return nodePortService('direct', { app: this.name }, 'http', DIRECT_PORT)
+    return nodePortService('direct', { app: this.name }, 'http', NODE_PORTS.direct)
   }
 
   /** Applies the workload, with changes to how it was first installed, and waits for it. */
@@ -196,21 +185,23 @@ for name, fields in json.loads(os.environ['USERS']).items():
 
   /** Waits for the agent, and for its bridge if the pod asks for one. */
   async agentReady(): Promise<void> {
-    if (this.#options.labelled) await this.#waitFor('BridgeConnected')
-    await this.#waitFor('Ready')
+    if (this.#options.labelled) await this.#runtimeHas('condition=BridgeConnected')
+    await this.#runtimeHas('condition=Ready')
     // Ready also holds while it sleeps, or is about to be replaced.
-    const reason = '--for=jsonpath={.status.conditions[0].reason}=AgentRunning'
-    await this.#kubectl.run(['wait', '--namespace', this.name, `agentruntime/${this.name}`, reason, '--timeout=150s'])
+    await this.#runtimeHas('jsonpath={.status.conditions[?(@.type=="Ready")].reason}=AgentRunning')
   }
 
-  async #waitFor(condition: string): Promise<void> {
+  async #runtimeHas(wanted: string): Promise<void> {
     const { name } = this
-    await this.#kubectl
-      .run(['wait', '--namespace', name, `agentruntime/${name}`, `--for=condition=${condition}`, '--timeout=150s'])
-      .catch(async () => {
-        throw new Error(
-          `The runtime never had the condition ${condition}:\n${await this.#kubectl.run(['get', 'agentruntime', '--namespace', name, '--output=jsonpath={..conditions}'])}`,
-        )
-      })
+    await this.#kubectl.wait(name, `agentruntime/${name}`, wanted).catch(async () => {
+      const found = await this.#kubectl.run([
+        'get',
+        'agentruntime',
+        '--namespace',
+        name,
+        '--output=jsonpath={..conditions}',
+      ])
+      throw new Error(`The runtime never had ${wanted}:\n${found}`)
+    })
   }
 }

@@ -4,13 +4,13 @@ import { z } from 'zod'
 import { messageOf } from '../lib/log.ts'
 import { aborted, port, readEnvironment, stopSignal } from '../lib/program.ts'
 import { AGENT_PAGE } from '../lib/routes.ts'
-import { ArchiveBox, archiveBoxImage, DIRECT_PORT, RELEASES } from './archivebox.ts'
+import { ArchiveBox, archiveBoxImage, RELEASES } from './archivebox.ts'
 import { startCluster, type Cluster } from './cluster.ts'
 import { FIXTURES_ORIGIN } from './fixtures.ts'
 import { scriptedModelConfig } from './fixtures/scripted-model.ts'
 import { forward } from './forward.ts'
 import { Kubectl } from './kubectl.ts'
-import { GATEWAY_PORT } from './operator.ts'
+import { NODE_PORTS } from './node.ts'
 import { step } from './progress.ts'
 import { furnish } from './testbed.ts'
 
@@ -40,7 +40,7 @@ const keys = Object.fromEntries(
 const keyNames = Object.keys(keys)
 
 async function bringUp(cluster: Cluster): Promise<void> {
-  const localPort = await forward(cluster.reach(adopted ? DIRECT_PORT : GATEWAY_PORT), DEMO_PORT).catch(
+  const localPort = await forward(cluster.reach(adopted ? NODE_PORTS.direct : NODE_PORTS.gateway), DEMO_PORT).catch(
     (error: unknown) => {
       throw new Error(`Port ${DEMO_PORT} cannot be used (${messageOf(error)}). Set DEMO_PORT to another, or unset it.`)
     },

@@ -2,12 +2,12 @@ import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { FIXTURES_PORT } from './fixtures/server.ts'
 import type { Kubectl } from './kubectl.ts'
+import { NODE_PORTS } from './node.ts'
 import { OPERATOR_IMAGE } from './operator.ts'
 import { runServer, type Server } from './server.ts'
 
 const NAME = 'fixtures'
 export const FIXTURES_ORIGIN = `http://${NAME}.${NAME}.svc.cluster.local`
-const FIXTURES_NODE_PORT = 30081
 
 /** Runs the scripted model and the sample site in the cluster. */
 export async function installFixtures(kubectl: Kubectl): Promise<void> {
@@ -18,7 +18,7 @@ export async function installFixtures(kubectl: Kubectl): Promise<void> {
   await runScript(kubectl, NAME, {
     files: Object.fromEntries(files),
     port: FIXTURES_PORT,
-    nodePort: FIXTURES_NODE_PORT,
+    nodePort: NODE_PORTS.fixtures,
   })
 }
 

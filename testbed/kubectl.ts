@@ -31,6 +31,14 @@ export class Kubectl {
     return this.apply(name, { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } })
   }
 
+  async read(namespace: string, ...what: string[]): Promise<unknown> {
+    return JSON.parse(await this.run(['get', '--namespace', namespace, '--output=json', ...what]))
+  }
+
+  wait(namespace: string, object: string, until: string): Promise<string> {
+    return this.run(['wait', '--namespace', namespace, object, `--for=${until}`, '--timeout=150s'])
+  }
+
   rolledOut(namespace: string, workload: string): Promise<string> {
     return this.run(['rollout', 'status', '--namespace', namespace, workload, '--timeout=300s'])
   }

@@ -10,7 +10,7 @@ const ONENODE = join(import.meta.dirname, 'onenode')
 const STANDIN = join(import.meta.dirname, 'standin')
 /** Images that are no more than one program. */
 const PROGRAMS = ['traefik', 'prometheus']
-const NODE_IP = '10.88.0.1'
+export const NODE_IP = '10.88.0.1'
 const API_PORT = 6443
 
 export async function startOneNode(nodePorts: number[]): Promise<Cluster> {

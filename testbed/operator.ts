@@ -3,9 +3,9 @@ import { setTimeout } from 'node:timers/promises'
 import { RUNTIME_LABEL } from '../crds/names.ts'
 import type { Cluster } from './cluster.ts'
 import { nodePortService, type Kubectl } from './kubectl.ts'
+import { NODE_PORTS } from './node.ts'
 
 export const RELEASE = 'archivebox-agent'
-export const GATEWAY_PORT = 30080
 const TAG = 'dev'
 export const OPERATOR_IMAGE = `archivebox-agent/operator:${TAG}`
 
@@ -23,7 +23,7 @@ export async function installOperator(kubectl: Kubectl, values: object = {}): Pr
   )
   await kubectl.apply(
     RELEASE,
-    nodePortService('outside', { 'app.kubernetes.io/component': 'gateway' }, 'http', GATEWAY_PORT),
+    nodePortService('outside', { 'app.kubernetes.io/component': 'gateway' }, 'http', NODE_PORTS.gateway),
   )
 }
 

@@ -3,13 +3,14 @@ import { beforeAll, expect, test } from 'vitest'
 import { RELEASES } from '../../testbed/archivebox.ts'
 import { sendPrompt } from '../../testbed/browser.ts'
 import { FIXTURES_ORIGIN } from '../../testbed/fixtures.ts'
+import { keysOf } from '../support/tasks.ts'
 import { admin, annex, bed, inAgent, library, ownCollection, processesIn } from './bed.ts'
 import { useBrowser, visit } from './browser.ts'
 import { SCRIPTED } from './collections.ts'
 
 useBrowser()
 
-const adopted = ownCollection(RELEASES.current, { labelled: true, port: bed.ports.spare })
+const adopted = ownCollection(RELEASES.current, { labelled: true, port: bed.ports.direct })
 const ownOpenCode = async (collection) =>
   (await processesIn(collection)).filter((line) => /opencode\S* serve/.test(line))
 
@@ -48,14 +49,8 @@ test.each([
 
 test('the stock task route and the custom-importer button start sessions in our pod', async () => {
   const user = await admin(adopted)
-  const code = `
-import json
-from django.contrib.auth import get_user_model
-from archivebox.api.models import APIToken
-from archivebox.core.models import Snapshot
-print(json.dumps([APIToken.objects.create(created_by=get_user_model().objects.get(username='admin')).token, str(Snapshot.objects.first().id)]))`
   await adopted.capture('task')
-  const [key, snapshot_id] = JSON.parse(await adopted.exec('archivebox', 'manage', 'shell', '-v0', '-c', code))
+  const { admin: key, snapshot: snapshot_id } = await keysOf(adopted)
   const task = await user.request('/api/v1/agent/tasks/', {
     headers: { authorization: `Bearer ${key}` },
     json: { snapshot_id, task: 'run hostname' },

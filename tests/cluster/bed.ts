@@ -12,8 +12,7 @@ export const annex = collections.annex(bed)
 
 export const admin = ({ origin }) => visitor(origin).logIn(collections.PASSWORD)
 
-export const read = async (namespace, ...what) =>
-  JSON.parse(await kubectl.run(['get', '--namespace', namespace, '--output=json', ...what]))
+export const read = kubectl.read.bind(kubectl)
 
 /** Runs a script in a collection's agent pod, in the collection's folder. Gives what it prints. */
 export const inAgent = ({ name }, script, input) =>
@@ -38,7 +37,7 @@ export const conditionOf = async ({ name }, wanted) =>
 /** The command lines in ArchiveBox's pod. */
 export const processesIn = async (collection) => (await collection.exec('ps', '-eww', '-o', 'args=')).split('\n')
 
-/** A collection for one test file to change as it likes. The spare port leads straight to its ArchiveBox. */
+/** A collection for one test file to change as it likes. The direct port leads straight to its ArchiveBox. */
 export function ownCollection(release, { port = bed.ports.gateway, ...options } = {}) {
   const name = `own-${randomBytes(3).toString('hex')}`
   const origin = `http://${name}.test:${port}`
@@ -55,6 +54,6 @@ export function ownCollection(release, { port = bed.ports.gateway, ...options } 
       await collection.addUsers(collections.PASSWORD, { admin: { is_superuser: true } })
     },
     /** The same person, at the same address, but with no gateway in between. */
-    direct: ({ cookies } = {}, at = origin) => visitor(at, { port: bed.ports.spare, tls: false, cookies }),
+    direct: ({ cookies } = {}, at = origin) => visitor(at, { port: bed.ports.direct, tls: false, cookies }),
   })
 }

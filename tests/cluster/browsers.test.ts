@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { openSocket } from '../support/http.ts'
+import { tasksIn } from '../support/tasks.ts'
 import { visitor } from '../support/visitor.ts'
 import { admin, annex, bed, inAgent, kubectl, library } from './bed.ts'
 import { useBrowser, visit } from './browser.ts'
@@ -146,19 +147,10 @@ describe('the panel', () => {
     await harness(`--persona ${work}`, `close_tab("${doomed.target}")`)
     expect(seen.errors).toEqual([])
 
-    const suspend = (value) =>
-      kubectl.run([
-        'patch',
-        'agentruntime/library',
-        '-n',
-        'library',
-        '--type=merge',
-        '-p',
-        `{"spec":{"suspend":${value}}}`,
-      ])
+    const suspend = (value) => tasksIn(kubectl, 'library').change('agentruntime', 'library', { suspend: value })
     await suspend(true)
     try {
-      await kubectl.run(['wait', '--for=delete', 'pod/library-agent', '-n', 'library'])
+      await kubectl.wait('library', 'pod/library-agent', 'delete')
       await tab('moving').click()
       await picture()
     } finally {

@@ -1,9 +1,8 @@
 // Signals for the programs in the test bed's own pods. They come from the node, since a container's first process ignores its own.
-import { execa } from 'execa'
+import { runOnNode } from '../../testbed/node.ts'
 import { RELEASE } from '../../testbed/operator.ts'
 
-export const onNode = async (bed, ...command) =>
-  (await execa(bed.onNode[0], [...bed.onNode.slice(1), ...command])).stdout
+export const onNode = async (bed, ...command) => (await runOnNode(bed, command)).stdout
 
 /** The node's ids of a pod's processes that run `<program>.js`. */
 export async function processesOf(bed, { metadata: { uid } }, program) {
@@ -12,14 +11,11 @@ export async function processesOf(bed, { metadata: { uid } }, program) {
 }
 
 export async function podsOf(kubectl, program, collection) {
-  const where =
-    program === 'supervisor' || program === 'bridge'
-      ? [
-          `--namespace=${collection.name}`,
-          program === 'bridge' ? '--selector=app' : '--selector=agent.archivebox.io/agent',
-        ]
-      : [`--namespace=${RELEASE}`, `--selector=app.kubernetes.io/component=${program}`]
-  return JSON.parse(await kubectl.run(['get', 'pods', '--output=json', ...where])).items
+  const inCollection = { supervisor: 'agent.archivebox.io/agent', bridge: 'app' }[program]
+  const [namespace, selector] = inCollection
+    ? [collection.name, inCollection]
+    : [RELEASE, `app.kubernetes.io/component=${program}`]
+  return (await kubectl.read(namespace, 'pods', `--selector=${selector}`)).items
 }
 
 /** Kills every replica with no warning. Their pods are then deleted, which spares the kubelet's ever longer backoff. */

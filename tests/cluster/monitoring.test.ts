@@ -27,13 +27,7 @@ test('every query of both dashboards returns data from a real Prometheus', async
   onTestFinished(viewer.leave)
   await tasks.change('agentruntime', 'library', { idleTimeout: '1s' })
   await expect.poll(() => query('sum(up)')).toEqual([4])
-  await kubectl.run([
-    'wait',
-    '--namespace=library',
-    'agentruntime/library',
-    '--for=jsonpath={.status.state}=Sleeping',
-    '--timeout=60s',
-  ])
+  await kubectl.wait('library', 'agentruntime/library', 'jsonpath={.status.state}=Sleeping')
   await user.newSession()
   await tasks.end((await tasks.add('count 1'))[0])
 

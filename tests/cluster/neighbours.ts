@@ -1,5 +1,5 @@
 // What an administrator runs beside the operator: Traefik and Prometheus, each in a namespace of its own.
-import { NODE_PORTS } from '../../testbed/cluster.ts'
+import { NODE_PORTS } from '../../testbed/node.ts'
 import { RELEASE } from '../../testbed/operator.ts'
 import { runServer } from '../../testbed/server.ts'
 
@@ -42,7 +42,7 @@ export const runTraefik = (kubectl) =>
       '--global.checknewversion=false',
     ],
     port: 8443,
-    nodePort: NODE_PORTS[4],
+    nodePort: NODE_PORTS.traefik,
   })
 
 /** It finds the same pods and port as the chart's ServiceMonitor. */
@@ -60,6 +60,6 @@ export function runPrometheus(kubectl) {
     args: ['--config.file=/files/prometheus.yml', '--storage.tsdb.path=/tmp/data'],
     files: { 'prometheus.yml': JSON.stringify({ scrape_configs: [scrape] }) },
     port: 9090,
-    nodePort: NODE_PORTS[5],
+    nodePort: NODE_PORTS.prometheus,
   })
 }

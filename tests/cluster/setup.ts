@@ -1,24 +1,23 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { execa } from 'execa'
 import { archiveBoxImage, RELEASES } from '../../testbed/archivebox.ts'
-import { NODE_PORTS, startCluster } from '../../testbed/cluster.ts'
+import { startCluster } from '../../testbed/cluster.ts'
 import { runScript } from '../../testbed/fixtures.ts'
 import { forward } from '../../testbed/forward.ts'
 import { Kubectl } from '../../testbed/kubectl.ts'
+import { NODE_PORTS } from '../../testbed/node.ts'
 import { step } from '../../testbed/progress.ts'
 import { furnish } from '../../testbed/testbed.ts'
+import { selfSigned } from '../support/certificate.ts'
 import { annex, library, PASSWORD, POSTGRES_IMAGE } from './collections.ts'
 import { PROMETHEUS_IMAGE, TRAEFIK_IMAGE } from './neighbours.ts'
 
 async function installIngress(cluster) {
-  const { stdout } =
-    await execa`openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=ingress.test -days 1 -keyout - -out -`
   const files = {
     'server.ts': await readFile(join(import.meta.dirname, 'ingress-server.ts'), 'utf8'),
-    'tls.pem': stdout,
+    'tls.pem': await selfSigned('ingress.test'),
   }
-  await runScript(new Kubectl(cluster.kubeconfig), 'ingress', { files, port: 8443, nodePort: NODE_PORTS[2] })
+  await runScript(new Kubectl(cluster.kubeconfig), 'ingress', { files, port: 8443, nodePort: NODE_PORTS.ingress })
 }
 
 /** Fills the cluster, and gives what a test process needs in order to use it. */
@@ -29,15 +28,8 @@ export async function prepare(cluster) {
     TRAEFIK_IMAGE,
     PROMETHEUS_IMAGE,
   ])
-  const [gateway, fixtures, ingress, spare, traefik, prometheus] = await Promise.all(
-    NODE_PORTS.map((port) => forward(cluster.reach(port))),
-  )
-  const bed = {
-    kubeconfig: cluster.kubeconfig,
-    onNode: cluster.onNode,
-    ports: { gateway, fixtures, ingress, spare, traefik, prometheus },
-    samples: {},
-  }
+  const bed = { kubeconfig: cluster.kubeconfig, onNode: cluster.onNode, ports: {}, samples: {} }
+  for (const [name, port] of Object.entries(NODE_PORTS)) bed.ports[name] = await forward(cluster.reach(port))
   const start = async (collection) => {
     await collection.install()
     await collection.addAgent(collection.spec)

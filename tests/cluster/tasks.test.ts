@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { extension, keysOf, promptsIn, tasksIn } from '../support/tasks.ts'
 import { admin, inAgent, kubectl, library, read } from './bed.ts'
 import { useBrowser, visit } from './browser.ts'
+import { podUid } from './sleepy.ts'
 
 useBrowser()
 
@@ -36,14 +37,8 @@ test('the examples apply, and kubectl is enough to follow a task', async () => {
     '-f',
     'examples/agentschedule.yaml',
   ])
-  await kubectl.run([
-    'wait',
-    '--namespace=library',
-    'agenttask/count-failures',
-    '--for=condition=Succeeded',
-    '--timeout=60s',
-  ])
-  await kubectl.run(['wait', '--namespace=library', 'agentschedule/retry-failures', '--for=condition=Ready'])
+  await kubectl.wait('library', 'agenttask/count-failures', 'condition=Succeeded')
+  await kubectl.wait('library', 'agentschedule/retry-failures', 'condition=Ready')
   expect(await kubectl.run(['get', 'agenttask/count-failures', '--namespace=library', '-o', 'wide'])).toMatch(
     /library +Succeeded +Completed +1100 +0.0012 +kubectl\S* +http\S+\?session=ses_task/,
   )
@@ -89,14 +84,9 @@ test('with no provider, a task says so and its session has the prompt', async ()
       .poll(async () => (await user.api('/config/providers')).text, { timeout: 60_000, interval: 6000 })
       .toContain('scripted')
   })
+  const pod = await podUid()
   await tasks.change('agentruntime', 'library', { opencode: null })
-  await kubectl.run([
-    'wait',
-    '--namespace=library',
-    'agentruntime/library',
-    '--for=jsonpath={.status.state}=Starting',
-    '--timeout=60s',
-  ])
+  await expect.poll(podUid, { timeout: 60_000, interval: 500 }).not.toBe(pod)
   const { reason, sessionId } = await endOf('count 1')
   expect([reason, await promptsIn(user, sessionId)]).toEqual(['NoProvider', [expect.stringContaining('count 1')]])
 })

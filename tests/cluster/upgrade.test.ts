@@ -1,9 +1,9 @@
 // Behind a real Traefik that ends TLS, with the example's Ingress in the collection's namespace.
 import { readFileSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
-import { execa } from 'execa'
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { installOperator, RELEASE } from '../../testbed/operator.ts'
+import { selfSigned } from '../support/certificate.ts'
 import { begin } from '../support/http.ts'
 import { extension, keysOf, promptsIn, tasksIn } from '../support/tasks.ts'
 import { visitor } from '../support/visitor.ts'
@@ -15,9 +15,7 @@ const port = bed.ports.traefik
 let user, stopTraefik
 
 beforeAll(async () => {
-  const { stdout } =
-    await execa`openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=annex.test -days 1 -keyout - -out -`
-  const [key, certificate] = stdout.split(/(?=-----BEGIN CERT)/)
+  const [key, certificate] = (await selfSigned('annex.test')).split(/(?=-----BEGIN CERT)/)
   await kubectl.apply('annex', {
     apiVersion: 'v1',
     kind: 'Secret',

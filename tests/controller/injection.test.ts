@@ -17,13 +17,7 @@ async function admit(options = {}, ...policies) {
   for (const [kind, spec] of policies)
     await kubectl.apply(tenant.namespace, { apiVersion: 'v1', kind, metadata: { name: 'policy' }, spec })
   if (policies.some(([kind]) => kind === 'ResourceQuota')) {
-    await kubectl.run([
-      'wait',
-      'resourcequota/policy',
-      '--namespace',
-      tenant.namespace,
-      '--for=jsonpath={.status.used}',
-    ])
+    await kubectl.wait(tenant.namespace, 'resourcequota/policy', 'jsonpath={.status.used}')
   }
   const pod = await api.get(Pods, tenant.at(await tenant.addArchiveBoxPod({ metadata, running: false, ...options })))
   const named = (wanted) => pod.spec.containers.find(({ name }) => name === wanted)

@@ -1,15 +1,14 @@
 import { writeFile } from 'node:fs/promises'
 import { createServer } from 'node:https'
 import { join } from 'node:path'
-import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
 import { ScriptedModel, scriptedModelConfig } from '../../testbed/fixtures/scripted-model.ts'
+import { selfSigned } from '../support/certificate.ts'
 import { listen } from '../support/http.ts'
 import { launchAgent, makeCollection } from './agent.ts'
 
 test('a CA bundle is waited for, and then trusted by OpenCode and by its shell', async () => {
-  const { stdout: pem } =
-    await execa`openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=model -addext subjectAltName=IP:127.0.0.1 -days 1 -keyout - -out -`
+  const pem = await selfSigned('model')
   const model = new ScriptedModel()
   const server = createServer({ key: pem, cert: pem }, (request, response) =>
     request.method === 'POST' ? model.answer(request, response) : response.end('trusted'),

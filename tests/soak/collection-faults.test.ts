@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { beforeAll, expect, test } from 'vitest'
 import { RELEASES } from '../../testbed/archivebox.ts'
-import { VOLUMES } from '../../testbed/cluster.ts'
+import { VOLUMES } from '../../testbed/node.ts'
 import { admin, annex, bed, conditionOf, inAgent, kubectl, ownCollection } from '../cluster/bed.ts'
 import { SCRIPTED } from '../cluster/collections.ts'
 import { onNode } from '../cluster/faults.ts'
@@ -81,7 +81,7 @@ test('a task that is accepted while the volume is full runs once there is room',
 
 test('a read-only volume is named, and its tasks wait', async () => {
   await change({ suspend: true })
-  await kubectl.run(['wait', '--for=delete', `pod/${archivebox.name}-agent`, '--namespace', archivebox.name])
+  await kubectl.wait(archivebox.name, `pod/${archivebox.name}-agent`, 'delete')
   await onNode(bed, 'mount', '-o', 'remount,ro', state)
   await change({ suspend: false })
   await reaches('CollectionUnwritable')

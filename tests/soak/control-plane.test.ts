@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
-import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
+import { runOnNode } from '../../testbed/node.ts'
 import { RELEASE } from '../../testbed/operator.ts'
 import { admin, bed, kubectl, library, read } from '../cluster/bed.ts'
 import { onNode, podsOf, processesOf } from '../cluster/faults.ts'
@@ -55,7 +55,7 @@ test('while the API server is away agents are served and no task is falsely acce
     expect((await visitor(library.origin).api('/session')).status).toBe(302)
     expect((await client.submit('count 1')).status).toBe(503)
   } finally {
-    await execa(bed.onNode[0], [...bed.onNode.slice(1), 'setsid', '--fork', program, ...command.slice(1)], {
+    await runOnNode(bed, ['setsid', '--fork', program, ...command.slice(1)], {
       stdio: 'ignore',
     })
   }

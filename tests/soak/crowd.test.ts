@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
-import { execa } from 'execa'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
+import { runOnNode } from '../../testbed/node.ts'
 import { MAX_STREAMS } from '../../gateway/access/open-exchanges.ts'
 import { admin, bed, kubectl, library } from '../cluster/bed.ts'
 import { onNode, podsOf } from '../cluster/faults.ts'
@@ -21,15 +21,7 @@ async function usage() {
 }
 
 const crowd = (mode, count) =>
-  execa(bed.onNode[0], [
-    ...bed.onNode.slice(1),
-    process.execPath,
-    'tests/soak/crowd.ts',
-    mode,
-    count,
-    address,
-    JSON.stringify(user.headers()),
-  ])
+  runOnNode(bed, [process.execPath, 'tests/soak/crowd.ts', mode, count, address, JSON.stringify(user.headers())])
 
 beforeAll(async () => {
   user = await admin(library)

@@ -30,11 +30,9 @@ export function extension(origin, key, snapshot_id, where) {
 }
 
 export function tasksIn(kubectl, namespace) {
-  const get = async (...what) =>
-    JSON.parse(await kubectl.run(['get', '--namespace', namespace, '--output=json', ...what]))
   const self = {
-    all: async () => (await get('agenttasks')).items,
-    status: async (name) => (await get('agenttask', name)).status ?? {},
+    all: async () => (await kubectl.read(namespace, 'agenttasks')).items,
+    status: async (name) => (await kubectl.read(namespace, 'agenttask', name)).status ?? {},
     /** One task for each spec, in one apply. Gives their names, which sort against that order. */
     async add(...specs) {
       const run = randomBytes(3).toString('hex')
