@@ -4,7 +4,7 @@ import { BY_CREDENTIAL, ProbeLimit } from './probe-limit.ts'
 
 /** Counted from when the probe is sent. */
 export const ANSWER_LIFETIME_MS = 5000
-const FAILURE_LIFETIME_MS = 500
+export const FAILURE_LIFETIME_MS = 500
 
 /** The gateway's own answer: ArchiveBox was not asked. */
 export interface Limited {

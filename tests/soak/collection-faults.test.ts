@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import { beforeAll, expect, test } from 'vitest'
+import { FAILURE_LIFETIME_MS } from '../../gateway/access/answers.ts'
 import { RELEASES } from '../../testbed/archivebox.ts'
 import { VOLUMES } from '../../testbed/node.ts'
 import { admin, annex, bed, conditionOf, inAgent, kubectl, ownCollection } from '../cluster/bed.ts'
@@ -60,6 +61,8 @@ test.each([
       await mend()
     }
     await expect.poll(async () => (await user.api('/session')).status, PATIENT).toBe(200)
+    // The other replica may still remember its failed check.
+    await setTimeout(FAILURE_LIFETIME_MS)
     const { phase, sessionId } = await tasks.end(task)
     expect([phase, (await promptsIn(user, sessionId)).filter((text) => text.includes('count 100')).length]).toEqual([
       'Succeeded',
