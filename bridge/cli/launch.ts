@@ -1,9 +1,10 @@
 // Starts `archivebox` with a pipe or a terminal on each descriptor, as its caller has.
-import { execFile, spawn, type ChildProcess } from 'node:child_process'
+import { spawn, type ChildProcess } from 'node:child_process'
 import type { Readable, Writable } from 'node:stream'
 import type { Invocation, WindowSize } from '../../lib/bridge-protocol.ts'
 import type { ArchiveBoxServer } from '../archivebox-server.ts'
 import { treeOf } from '../../lib/processes.ts'
+import { resizer } from './resizer.ts'
 
 export interface Launched {
   child: ChildProcess
@@ -19,7 +20,6 @@ export interface Launched {
 const TIED = ['--pdeathsig', 'TERM', '--']
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`
-const sizeWords = ({ rows, columns }: WindowSize): string[] => ['rows', String(rows), 'cols', String(columns)]
 
 export function launch({ python, program, env }: ArchiveBoxServer, { args, cwd, terminal }: Invocation): Launched {
   const command = [python, program, ...args]
@@ -37,7 +37,8 @@ export function launch({ python, program, env }: ArchiveBoxServer, { args, cwd, 
   const piped = [0, 1, 2].filter((descriptor) => !terminal.descriptors.includes(descriptor))
   const redirections = [...piped.map((descriptor) => `${descriptor}>&${descriptor + 3}`), '3>&- 4>&- 5>&-']
   // The caller's own terminal adds the carriage returns.
-  const line = `stty -onlcr ${sizeWords(terminal).join(' ')}; exec ${[...command.map(quoted), ...redirections].join(' ')}`
+  const stty = ['stty', '-onlcr', 'rows', terminal.rows, 'cols', terminal.columns].join(' ')
+  const line = `${stty}; exec ${[...command.map(quoted), ...redirections].join(' ')}`
   const child = spawn('setpriv', [...TIED, 'script', '--quiet', '--return', '--command', line, '/dev/null'], {
     ...options,
     env: { ...options.env, SHELL: '/bin/sh', TERM: terminal.type },
@@ -54,12 +55,6 @@ export function launch({ python, program, env }: ArchiveBoxServer, { args, cwd, 
       ...piped.filter(Boolean).map((descriptor) => [descriptor, stream(descriptor + 3)] as const),
     ]),
     leader,
-    resize(size) {
-      execFile(
-        'stty',
-        ['--file', `/proc/${leader() ?? 0}/fd/${terminal.descriptors[0] ?? 0}`, ...sizeWords(size)],
-        () => undefined,
-      )
-    },
+    resize: resizer(python, () => `/proc/${leader() ?? 0}/fd/${terminal.descriptors[0] ?? 0}`),
   }
 }

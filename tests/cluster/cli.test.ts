@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { FIXTURES_ORIGIN } from '../../testbed/fixtures.ts'
 import { admin, annex, inAgent, library, processesIn, read } from './bed.ts'
+import { expectShownCommandsToWork } from './shown-commands.ts'
 
 /** Runs Python through `archivebox manage shell`, which prints nothing of its own. */
 const python = (code) => `archivebox manage shell -v0 -c '${code}'`
@@ -28,28 +28,9 @@ describe.each([library, annex])('$name', (collection) => {
     await expect.poll(() => running(collection, 'archivebox run')).toEqual(onlyRunner)
     expect(await running(collection, 'supervisord --configuration')).toHaveLength(1)
   })
-
-  test('every command that the instructions show works', async () => {
-    const blocks = ['SKILL.md', 'server_context.md'].flatMap((name) => [
-      ...readFileSync(`runtime/instructions/${name}`, 'utf8').matchAll(/```sh\n([^]*?)```/g),
-    ])
-    expect(blocks.length).toBeGreaterThan(5)
-    const output = await inAgent(
-      collection,
-      `set -euo pipefail
-      url=${FIXTURES_ORIGIN}/shown-$RANDOM.html domain=${new URL(FIXTURES_ORIGIN).host} words=harbour
-      read -r snapshot_id crawl_id < <(archivebox snapshot list --limit=1 | jq -r '"\\(.id) \\(.crawl_id)"')
-      ${blocks.map(([, commands]) => commands).join('')}`,
-    )
-    expect(output).toContain('/data/archive/users/')
-    await expect
-      .poll(async () => JSON.parse(await inAgent(collection, 'abx-agent context')).crawls, {
-        timeout: 120_000,
-        interval: 1000,
-      })
-      .toEqual([])
-  })
 })
+
+test('every command that the instructions show works', () => expectShownCommandsToWork(library))
 
 test("it has ArchiveBox's environment and none of the agent's", async () => {
   const env = await inAgent(
@@ -108,17 +89,26 @@ test('a persona opened in the background outlives the call', async () => {
   expect(browsers).toMatchObject([{ pid: browser_pid, sources: [{ persona: 'Lasting' }] }])
 })
 
-test('a resized terminal resizes the command', async () => {
+test('a resized terminal resizes the command, and a dragged one ends at its last size', async () => {
   const user = await admin(library)
   const { id } = (await user.api('/pty', { json: {} })).json()
   const { socket, messages } = await user.socket(`/pty/${id}/connect`)
   onTestFinished(() => socket.close())
+  const resize = (rows, cols) => user.api(`/pty/${id}`, { method: 'PUT', json: { size: { rows, cols } } })
   const code =
     'import os, signal; signal.signal(signal.SIGWINCH, lambda *_: 0); print("wait" + "ing"); signal.pause(); print("size", *os.get_terminal_size())'
   socket.send(`${python(code)}\r`)
   await expect.poll(() => messages.join('')).toContain('waiting')
-  await user.api(`/pty/${id}`, { method: 'PUT', json: { size: { rows: 17, cols: 71 } } })
+  await resize(17, 71)
   await expect.poll(() => messages.join('')).toContain('size 71 17')
+
+  socket.send(
+    `${python('import os, time; [(print("now", *os.get_terminal_size()), time.sleep(0.2)) for _ in range(200)]')}\r`,
+  )
+  await expect.poll(() => messages.join('')).toContain('now 71 17')
+  for (let rows = 20; rows <= 60; rows++) await resize(rows, 100)
+  await expect.poll(() => messages.join('')).toMatch(/(now 100 60\s+){3}$/)
+  socket.send('\x03')
 })
 
 test.each([
