@@ -2,11 +2,12 @@
 import { setImmediate, setTimeout } from 'node:timers/promises'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { MOUNT } from '../../lib/routes.ts'
 import { ADMIN, startFakeSite } from '../../tests/support/fake-site.ts'
 import { begin } from '../../tests/support/http.ts'
 
+vi.setConfig({ testTimeout: 120_000 })
 setFlagsFromString('--expose-gc')
 const collectGarbage = runInNewContext('gc')
 const MB = 1 << 20

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { RELEASES } from '../../testbed/archivebox.ts'
 import { extension, keysOf } from '../support/tasks.ts'
-import { admin, kubectl, ownCollection } from './bed.ts'
-import { PASSWORD, SCRIPTED } from './collections.ts'
+import { admin, kubectl, ownCollection } from '../cluster/bed.ts'
+import { PASSWORD, SCRIPTED } from '../cluster/collections.ts'
 
 const archivebox = ownCollection(RELEASES.current)
 const search = () => archivebox.exec('archivebox', 'list', '--search=contents', '--csv=url', 'harbour')

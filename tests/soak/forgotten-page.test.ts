@@ -1,8 +1,8 @@
 import { beforeAll, expect, test } from 'vitest'
 import { sendPrompt } from '../../testbed/browser.ts'
-import { admin, conditionOf, library } from './bed.ts'
-import { useBrowser, visit } from './browser.ts'
-import { asleep, podUid, useSleepyAgent } from './sleepy.ts'
+import { admin, conditionOf, library } from '../cluster/bed.ts'
+import { useBrowser, visit } from '../cluster/browser.ts'
+import { asleep, podUid, useSleepyAgent } from '../cluster/sleepy.ts'
 
 useBrowser()
 useSleepyAgent()

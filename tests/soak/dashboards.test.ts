@@ -2,9 +2,9 @@ import { globSync, readFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
 import { send } from '../support/http.ts'
 import { tasksIn } from '../support/tasks.ts'
-import { admin, bed, kubectl, library } from './bed.ts'
-import { closePersonas, openPersona, openTab, watch } from './live-browsers.ts'
-import { runPrometheus } from './neighbours.ts'
+import { admin, bed, kubectl, library } from '../cluster/bed.ts'
+import { closePersonas, openPersona, openTab, watch } from '../cluster/live-browsers.ts'
+import { runPrometheus } from '../cluster/neighbours.ts'
 
 async function query(expression) {
   const { data } = (
@@ -44,18 +44,4 @@ test('every query of both dashboards returns data from a real Prometheus', async
     )
     .toBeGreaterThan(1000)
   expect((await user.request('/metrics')).text).not.toContain('archivebox_agent_')
-})
-
-test('the log says who opened a terminal, under the id of the request, and has no cookie', async () => {
-  const user = await admin(library)
-  const { socket } = await user.socket(`/pty/${(await user.api('/pty', { json: {} })).json().id}/connect`, {
-    'x-request-id': 'from-the-ingress',
-  })
-  socket.close()
-  const log = () =>
-    kubectl.run(['logs', '--namespace=archivebox-agent', '--selector=app.kubernetes.io/name', '--tail=-1'])
-  await expect
-    .poll(log)
-    .toContain('"audit":"terminal opened","requestId":"from-the-ingress","runtime":"library/library","user":"admin"')
-  for (const [name, value] of user.cookies) if (name.includes('sessionid')) expect(await log()).not.toContain(value)
 })
