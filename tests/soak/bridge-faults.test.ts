@@ -2,7 +2,7 @@
 // with an ArchiveBox that has all that injection must cope with: a StatefulSet, a PUID, a sidecar, its own TMP_DIR mount,
 // a LimitRange and a quota.
 import { setTimeout } from 'node:timers/promises'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { RELEASES } from '../../testbed/archivebox.ts'
 import { FIXTURES_ORIGIN } from '../../testbed/fixtures.ts'
 import { installOperator, OPERATOR_IMAGE, RELEASE } from '../../testbed/operator.ts'
@@ -111,10 +111,9 @@ test('a bridge that is killed again and again takes its commands along, and noth
   const before = await pod()
   const command = inAgent(archivebox, "archivebox manage shell -c 'import time; time.sleep(4321)' 2>&1; true")
   await expect.poll(async () => (await processesIn(archivebox)).join()).toContain('4321')
-  for (let kill = 0; kill < 4; kill++) {
-    await expect.poll(bridgeProcesses).toHaveLength(1)
-    await archivebox.exec('pkill', '-KILL', '-f', '^node .*bridge.mjs')
-  }
+  // This fails until the next bridge has started and has become ArchiveBox's user.
+  const kill = () => archivebox.exec('pkill', '-KILL', '-f', '^node .*bridge.mjs')
+  for (let round = 0; round < 4; round++) await vi.waitFor(kill, 30_000)
   // A command that comes while the bridge restarts waits for it.
   expect(await inAgent(archivebox, 'archivebox --version')).toContain(RELEASES.current)
   expect(await command).toContain('connection to the bridge was lost')
