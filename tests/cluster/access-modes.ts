@@ -1,5 +1,5 @@
 // The stock plugin is the oracle: each caller asks it and the gateway the same, and both must answer alike.
-import { beforeAll, expect, test, vi } from 'vitest'
+import { beforeAll, describe, expect, test, vi } from 'vitest'
 import { AGENT_PAGE, MOUNT } from '../../lib/routes.ts'
 import { visitor } from '../support/visitor.ts'
 import { bed, conditionOf, kubectl, ownCollection, read } from './bed.ts'
@@ -35,24 +35,27 @@ function expectWorkingAgent(caller) {
 const ENABLED = { admin: 200, staff: 403, inactive: 302, anonymous: 302, forged: 302 }
 const everyone = (status) => Object.fromEntries(Object.keys(ENABLED).map((who) => [who, status]))
 
-/** Declares a test for each security mode of one release. */
-export function testAccessModes(release) {
-  const archivebox = ownCollection(release)
+/** Declares a test for each security mode of each release. One collection is upgraded through them, oldest first. */
+export function testAccessModes(...releases) {
+  const archivebox = ownCollection(releases[0])
   const { name, origin } = archivebox
   const jars = { anonymous: new Map(), forged: new Map() }
   const as = (who, at = origin) => visitor(at, { cookies: new Map(jars[who]) })
-  const deploy = (env) => archivebox.deploy({ env })
   const reason = async () => (await conditionOf(archivebox, 'Ready')).reason
 
   beforeAll(async () => {
     await archivebox.start()
     await archivebox.addAgent({ frontDoor: true })
+  })
+
+  /** For each release, since the upgrade ends all sessions. */
+  async function logEveryoneIn() {
     const users = { admin: { is_superuser: true }, staff: { is_superuser: false }, inactive: { is_superuser: true } }
     await archivebox.addUsers(PASSWORD, users)
     for (const who in users) jars[who] = (await archivebox.direct().logIn(PASSWORD, who)).cookies
     for (const cookie of jars.admin.keys()) jars.forged.set(cookie, 'x'.repeat(32))
     await archivebox.addUsers(PASSWORD, { inactive: { is_superuser: true, is_active: false } })
-  })
+  }
 
   async function expectLikeStock(at, pageStatuses) {
     for (const [who, status] of Object.entries(pageStatuses)) {
@@ -70,59 +73,72 @@ export function testAccessModes(release) {
     }
   }
 
-  test('on one domain', async () => {
-    await expectLikeStock(origin, ENABLED)
-    await expectWorkingAgent(as('admin'))
-  })
+  describe.each(releases)('ArchiveBox %s', (release) => {
+    const deploy = (env) => archivebox.deploy({ release, env })
 
-  test('with subdomains', async () => {
-    await deploy({ SERVER_SECURITY_MODE: 'safe-subdomains-fullreplay' })
-    const on = (subdomain) => origin.replace('//', `//${subdomain}.`)
-    await expectLikeStock(on('admin'), ENABLED)
-    for (const other of [origin, on('api'), on('web')]) await expectLikeStock(other, { admin: 302 })
-    expect((await as('admin', on('snap-0123456789ab')).request(`${MOUNT}/session`)).headers.location).toBe(
-      `${on('admin')}${MOUNT}/session`,
-    )
-    await expectWorkingAgent(as('admin', on('admin')))
-  })
-
-  test('with no admin', async () => {
-    await deploy({ SERVER_SECURITY_MODE: 'unsafe-onedomain-noadmin' })
-    await expectLikeStock(origin, everyone(403))
-    await expect.poll(reason).toBe('AgentDisabled')
-  })
-
-  test('with the agent disabled', async () => {
-    await deploy({ OPENCODE_ENABLED: 'false' })
-    await expectLikeStock(origin, everyone(404))
-    await expect.poll(reason).toBe('AgentDisabled')
-    expect(
-      await kubectl.run(['get', 'pod', '--namespace', name, '--selector=agent.archivebox.io/agent', '--output=name']),
-    ).toBe('')
-  })
-
-  test('behind TLS termination, with reverse-proxy login', async () => {
-    const secure = `https://${name}.test:${bed.ports.ingress}`
-    const ingress = (await read('ingress', 'pods')).items[0].status.podIP
-    await archivebox.addAgent({
-      frontDoor: true,
-      archivebox: { reverseProxy: { trustedProxies: [ingress], userHeader: 'X-Signed-In' } },
+    beforeAll(async () => {
+      await deploy({})
+      await logEveryoneIn()
     })
-    // ArchiveBox trusts every pod, the gateway's included.
-    await deploy({ BASE_URL: secure, REVERSE_PROXY_USER_HEADER: 'X-Signed-In', REVERSE_PROXY_WHITELIST: '10.0.0.0/8' })
-    const signedIn = (who) => visitor(secure, { cookies: new Map([['sso', who]]) })
 
-    const user = signedIn('admin')
-    await expectWorkingAgent(user)
-    const page = await user.request(AGENT_PAGE)
-    expect(page.headers['set-cookie']).toContainEqual(expect.stringMatching(/^archivebox_sessionid.*Secure/))
-    expect((await user.request('/admin/core/snapshot/')).status).toBe(200)
-    expect((await signedIn('staff').api('/session')).status).toBe(403)
-    expect((await visitor(secure).api('/session')).status).toBe(302)
+    test('on one domain', async () => {
+      await expectLikeStock(origin, ENABLED)
+      await expectWorkingAgent(as('admin'))
+    })
 
-    const pastTheProxy = visitor(secure, { port: bed.ports.gateway, tls: false })
-    for (const path of [AGENT_PAGE, `${MOUNT}/session`, '/admin/core/snapshot/']) {
-      expect((await pastTheProxy.request(path, { headers: { 'x-signed-in': 'admin' } })).status, path).toBe(302)
-    }
+    test('with subdomains', async () => {
+      await deploy({ SERVER_SECURITY_MODE: 'safe-subdomains-fullreplay' })
+      const on = (subdomain) => origin.replace('//', `//${subdomain}.`)
+      await expectLikeStock(on('admin'), ENABLED)
+      for (const other of [origin, on('api'), on('web')]) await expectLikeStock(other, { admin: 302 })
+      expect((await as('admin', on('snap-0123456789ab')).request(`${MOUNT}/session`)).headers.location).toBe(
+        `${on('admin')}${MOUNT}/session`,
+      )
+      await expectWorkingAgent(as('admin', on('admin')))
+    })
+
+    test('with no admin', async () => {
+      await deploy({ SERVER_SECURITY_MODE: 'unsafe-onedomain-noadmin' })
+      await expectLikeStock(origin, everyone(403))
+      await expect.poll(reason).toBe('AgentDisabled')
+    })
+
+    test('with the agent disabled', async () => {
+      await deploy({ OPENCODE_ENABLED: 'false' })
+      await expectLikeStock(origin, everyone(404))
+      await expect.poll(reason).toBe('AgentDisabled')
+      expect(
+        await kubectl.run(['get', 'pod', '--namespace', name, '--selector=agent.archivebox.io/agent', '--output=name']),
+      ).toBe('')
+    })
+
+    test('behind TLS termination, with reverse-proxy login', async () => {
+      const secure = `https://${name}.test:${bed.ports.ingress}`
+      const ingress = (await read('ingress', 'pods')).items[0].status.podIP
+      await archivebox.addAgent({
+        frontDoor: true,
+        archivebox: { reverseProxy: { trustedProxies: [ingress], userHeader: 'X-Signed-In' } },
+      })
+      // ArchiveBox trusts every pod, the gateway's included.
+      await deploy({
+        BASE_URL: secure,
+        REVERSE_PROXY_USER_HEADER: 'X-Signed-In',
+        REVERSE_PROXY_WHITELIST: '10.0.0.0/8',
+      })
+      const signedIn = (who) => visitor(secure, { cookies: new Map([['sso', who]]) })
+
+      const user = signedIn('admin')
+      await expectWorkingAgent(user)
+      const page = await user.request(AGENT_PAGE)
+      expect(page.headers['set-cookie']).toContainEqual(expect.stringMatching(/^archivebox_sessionid.*Secure/))
+      expect((await user.request('/admin/core/snapshot/')).status).toBe(200)
+      expect((await signedIn('staff').api('/session')).status).toBe(403)
+      expect((await visitor(secure).api('/session')).status).toBe(302)
+
+      const pastTheProxy = visitor(secure, { port: bed.ports.gateway, tls: false })
+      for (const path of [AGENT_PAGE, `${MOUNT}/session`, '/admin/core/snapshot/']) {
+        expect((await pastTheProxy.request(path, { headers: { 'x-signed-in': 'admin' } })).status, path).toBe(302)
+      }
+    })
   })
 }

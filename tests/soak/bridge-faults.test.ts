@@ -111,9 +111,12 @@ test('a bridge that is killed again and again takes its commands along, and noth
   const before = await pod()
   const command = inAgent(archivebox, "archivebox manage shell -c 'import time; time.sleep(4321)' 2>&1; true")
   await expect.poll(async () => (await processesIn(archivebox)).join()).toContain('4321')
-  // This fails until the next bridge has started and has become ArchiveBox's user.
+  // This fails until the bridge has become ArchiveBox's user.
   const kill = () => archivebox.exec('pkill', '-KILL', '-f', '^node .*bridge.mjs')
-  for (let round = 0; round < 4; round++) await vi.waitFor(kill, 30_000)
+  for (let round = 0; round < 4; round++) {
+    await expect.poll(bridgeProcesses).toHaveLength(1)
+    await vi.waitFor(kill, 30_000)
+  }
   // A command that comes while the bridge restarts waits for it.
   expect(await inAgent(archivebox, 'archivebox --version')).toContain(RELEASES.current)
   expect(await command).toContain('connection to the bridge was lost')
