@@ -7,13 +7,13 @@ import { installFixtures } from '../../testbed/fixtures.ts'
 import { Kubectl } from '../../testbed/kubectl.ts'
 import { buildImages, installOperator, RELEASE } from '../../testbed/operator.ts'
 import { step } from '../../testbed/progress.ts'
-import { prepare } from './setup.ts'
+import { prepare, SOAK_IMAGES } from './setup.ts'
 
 const cluster = await step('Starting a private cluster', startCluster)
 const kubectl = new Kubectl(cluster.kubeconfig)
 const file = join(cluster.folder, 'testbed.json')
 console.log(`export KUBECONFIG=${cluster.kubeconfig} TESTBED=${file}`)
-await writeFile(file, JSON.stringify(await prepare(cluster)))
+await writeFile(file, JSON.stringify(await prepare(cluster, SOAK_IMAGES)))
 console.log('Ready. Press Enter to deploy the working tree again, or Ctrl-D to remove the cluster.')
 
 async function redeploy() {

@@ -12,6 +12,8 @@ import { selfSigned } from '../support/certificate.ts'
 import { annex, library, PASSWORD, POSTGRES_IMAGE } from './collections.ts'
 import { PROMETHEUS_IMAGE, TRAEFIK_IMAGE } from './neighbours.ts'
 
+export const SOAK_IMAGES = [PROMETHEUS_IMAGE]
+
 async function installIngress(cluster) {
   const files = {
     'server.ts': await readFile(join(import.meta.dirname, 'ingress-server.ts'), 'utf8'),
@@ -21,12 +23,12 @@ async function installIngress(cluster) {
 }
 
 /** Fills the cluster, and gives what a test process needs in order to use it. */
-export async function prepare(cluster) {
+export async function prepare(cluster, moreImages = []) {
   await furnish(cluster, [
     ...Object.values(RELEASES).map(archiveBoxImage),
     POSTGRES_IMAGE,
     TRAEFIK_IMAGE,
-    PROMETHEUS_IMAGE,
+    ...moreImages,
   ])
   const bed = { kubeconfig: cluster.kubeconfig, onNode: cluster.onNode, ports: {}, samples: {} }
   for (const [name, port] of Object.entries(NODE_PORTS)) bed.ports[name] = await forward(cluster.reach(port))
@@ -44,11 +46,11 @@ export async function prepare(cluster) {
 }
 
 /** The bed that scripts/testbed holds open, or else a new one. */
-async function openBed() {
+async function openBed(moreImages) {
   if (process.env.TESTBED) return { bed: JSON.parse(await readFile(process.env.TESTBED, 'utf8')), close: () => {} }
   const cluster = await step('Starting a private cluster', startCluster)
   try {
-    return { bed: await prepare(cluster), close: () => cluster.stop() }
+    return { bed: await prepare(cluster, moreImages), close: () => cluster.stop() }
   } catch (error) {
     await cluster.stop()
     throw error
@@ -61,7 +63,7 @@ export async function withBed(use) {
 }
 
 export default async function setup(project) {
-  const { bed, close } = await openBed()
+  const { bed, close } = await openBed(project.name === 'soak' ? SOAK_IMAGES : [])
   project.provide('bed', bed)
   return close
 }
